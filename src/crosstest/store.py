@@ -6,8 +6,10 @@ import threading
 import time
 import zlib
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import orjson
 
@@ -32,17 +34,26 @@ class Shelf:
 
     It sees what was stored before it was opened, and what it is given. A key can hold several values, oldest first.
     Only an index is kept in memory. Use it in a `with` block, whose end saves the last values.
+
+    With `journal`, a value is also appended to a file at once, so that it outlives a kill before its segment is due.
     """
 
-    def __init__(self, store: Path, name: str) -> None:
-        self._folder = store / name
-        self._index: defaultdict[str, list[_Place]] = defaultdict(list)
+    def __init__(self, store: Path, name: str, *, journal: bool = False) -> None:
+        self._folder, self._keeps_journal = store / name, journal
+        self._journal: BinaryIO | None = None
+        # A journal's lines are held whole, since a writer that still lives will remove it.
+        self._index: defaultdict[str, list[_Place | bytes]] = defaultdict(list)
         self._unsaved: defaultdict[str, list[bytes]] = defaultdict(list)
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
         self._failed = False
-        for segment in sorted(self._folder.glob("[0-9]*.jsonl")):
-            self._add_to_index(segment)
+        for path in sorted({each.with_suffix(".jsonl") for each in self._folder.glob("[0-9]*")}):
+            rescued = list(_journal_records(path.with_suffix(".journal")))
+            if path.exists():  # in this order, one of the two is found whenever the writer flushes
+                self._add_to_index(path)
+            else:
+                for key, line in rescued:
+                    self._index[key].append(line)
 
     def __enter__(self) -> Self:
         return self
@@ -65,6 +76,8 @@ class Shelf:
         line = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
         with self._lock:
             self._unsaved[key].append(line)
+            if self._keeps_journal:
+                self._append_to_journal(key, line)
             if self._timer is None:
                 self._timer = threading.Timer(FLUSH_SECONDS, self._flush_on_time)
                 self._timer.daemon = True
@@ -82,7 +95,7 @@ class Shelf:
                 return
             lines = [(key, line) for key, values in self._unsaved.items() for line in values]
             header = {"format": FORMAT, "records": [(key, len(line), zlib.crc32(line)) for key, line in lines]}
-            segment = self._folder / f"{time.time_ns():020d}-{secrets.token_hex(4)}.jsonl"
+            segment = (Path(self._journal.name) if self._journal else self._new_name()).with_suffix(".jsonl")
             try:
                 with replacing(segment, durable=True) as file:
                     file.write(orjson.dumps(header, option=orjson.OPT_APPEND_NEWLINE))
@@ -94,8 +107,24 @@ class Shelf:
                     "Make room and run again; what was stored before is kept."
                 ) from None
             self._failed = False
+            journal, self._journal = self._journal, None
             self._unsaved.clear()
             self._add_to_index(segment)
+            if journal:
+                with suppress(OSError), journal:
+                    Path(journal.name).unlink()
+
+    def _new_name(self) -> Path:
+        return self._folder / f"{time.time_ns():020d}-{secrets.token_hex(4)}"
+
+    def _append_to_journal(self, key: str, line: bytes) -> None:
+        try:
+            if self._journal is None:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                self._journal = self._new_name().with_suffix(".journal").open("xb", buffering=0)
+            self._journal.write(b"%b\t%b" % (orjson.dumps([key, zlib.crc32(line)]), line))
+        except OSError:
+            self._failed = True
 
     def _flush_on_time(self) -> None:
         try:
@@ -121,7 +150,20 @@ class Shelf:
             offset += length
 
 
-def _read(place: _Place) -> bytes | None:
+def _journal_records(journal: Path) -> Iterator[tuple[str, bytes]]:
+    """Those that are whole: a kill can cut the last one short."""
+    with suppress(OSError), journal.open("rb") as file:
+        for record in file:
+            label, _, line = record.partition(b"\t")
+            with suppress(ValueError, TypeError):
+                key, checksum = orjson.loads(label)
+                if zlib.crc32(line) == checksum:
+                    yield key, line
+
+
+def _read(place: _Place | bytes) -> bytes | None:
+    if isinstance(place, bytes):
+        return place
     with place.segment.open("rb", buffering=0) as file:
         file.seek(place.offset)
         line = file.read(place.length)

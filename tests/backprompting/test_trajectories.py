@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 
 import pytest
 from standin import Answer, Refusal, StandIn, default_reply, tokens
@@ -16,7 +15,6 @@ from crosstest.experiments.sampling import sample
 from crosstest.records.tasks import HiddenInput
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view, write_view
-from crosstest.store import Shelf
 from crosstest.study.backprompting import Backprompting
 from crosstest.study.execution import Execution
 from crosstest.study.models import Model, Sampling
@@ -221,11 +219,8 @@ def test_a_killed_job_repeats_no_finished_request(folder):
             await asyncio.sleep(3600)
         return default_reply(asked)
 
-    def stored():
-        shelves = [Shelf(folder.store, f"replies/{path.name}") for path in folder.store.glob("replies/*")]
-        return sum(len(shelf._index) for shelf in shelves)
-
     script = (
+        "import crosstest.store; crosstest.store.FLUSH_SECONDS = 3600;"  # killed before any segment is due
         "import json, sys, pydantic; from crosstest.experiments.backprompting import backprompt;"
         "pydantic.validate_call(backprompt)(**json.loads(sys.argv[1]))"
     )
@@ -235,9 +230,8 @@ def test_a_killed_job_repeats_no_finished_request(folder):
             [sys.executable, "-c", script, json.dumps(given, default=lambda x: x.model_dump())]
         ) as job:
             try:
-                while not (reached.is_set() and stored() == 4):
+                while not reached.wait(0.1):
                     assert job.poll() is None
-                    time.sleep(0.1)
             finally:
                 job.kill()
         resumed = play(folder, server, arms)

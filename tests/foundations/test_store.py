@@ -76,3 +76,60 @@ def test_a_full_disk_stops_the_job_and_loses_nothing(tmp_path, monkeypatch):
         assert list((tmp_path / "s").iterdir()) == []
     shelf.flush()
     assert [Shelf(tmp_path, "s").get(key) for key in "ab"] == [[1], [2]]
+
+
+def journalled(path, values):
+    """The journal that a kill would leave before the segment is due, and the segment that replaces it."""
+    with Shelf(path, "s", journal=True) as shelf:
+        for key, value in values.items():
+            shelf.put(key, value)
+        [journal] = (path / "s").iterdir()
+        data = journal.read_bytes()
+    [segment] = (path / "s").iterdir()
+    return journal, data, segment
+
+
+@pytest.fixture
+def no_timer(monkeypatch):
+    monkeypatch.setattr(store, "FLUSH_SECONDS", 3600)
+
+
+@pytest.mark.usefixtures("no_timer")
+def test_a_journal_cut_anywhere_keeps_its_whole_records(tmp_path):
+    values = {"a": 1234, "b\t": "te\txt", "c": [5, 6]}
+    journal, data, segment = journalled(tmp_path, values)
+    segment.unlink()
+    for size in range(len(data) + 1):
+        journal.write_bytes(data[:size])
+        whole = data[:size].count(b"\n")
+        shelf = Shelf(tmp_path, "s")
+        assert [shelf.first(key) for key in values] == [*list(values.values())[:whole], *[None] * (3 - whole)]
+    journal.write_bytes(data.replace(b"1234", b"1235"))
+    assert [Shelf(tmp_path, "s").first(key) for key in "ac"] == [None, [5, 6]]
+
+
+@pytest.mark.usefixtures("no_timer")
+def test_a_journal_counts_once_and_in_its_place(tmp_path):
+    filled(tmp_path / "earlier", {"a": 1})
+    journal, data, segment = journalled(tmp_path, {"a": 2})
+    journal.write_bytes(data)
+    for earlier in (tmp_path / "earlier" / "s").iterdir():
+        earlier.rename(tmp_path / "s" / earlier.name)
+    filled(tmp_path, {"a": 3})
+    assert Shelf(tmp_path, "s").get("a") == [1, 2, 3]
+    segment.unlink()
+    assert Shelf(tmp_path, "s").get("a") == [1, 2, 3]
+
+
+@pytest.mark.usefixtures("no_timer")
+def test_a_live_writers_journal_may_go(tmp_path):
+    with Shelf(tmp_path, "s", journal=True) as writer:
+        writer.put("a", 1)
+        reader = Shelf(tmp_path, "s")
+    assert reader.get("a") == [1]
+
+
+def test_a_journal_that_cannot_be_written_stops_the_job(tmp_path):
+    (tmp_path / "s").touch()
+    with pytest.raises(JobError, match="Cannot write"):
+        Shelf(tmp_path, "s", journal=True).put("a", 1)

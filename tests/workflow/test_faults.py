@@ -14,8 +14,6 @@ import standin
 from lab import ROOT, TO_TABLE, Lab, reply
 from standin import StandIn
 
-from crosstest.store import FLUSH_SECONDS
-
 REQUESTS = 18
 KILLS = int(os.environ.get("CROSSTEST_TEST_KILLS", 3))
 
@@ -67,7 +65,7 @@ def test_sigkill_at_any_moment(finished, undisturbed, tmp_path, seed):
         wait_until(lambda: not alive(victims))
         lab.run()
     assert lab.tables() == finished.tables()
-    assert len(server.requests) <= REQUESTS + FLUSH_SECONDS / 0.3 + 2
+    assert len(server.requests) <= REQUESTS + 1  # the one in flight
 
 
 def test_a_second_run_is_refused_and_ctrl_c_keeps_the_work(finished, tmp_path):

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
-from crosstest.errors import JobError
 from crosstest.folder import Folder
 from crosstest.generation.client import Client, Request, for_each
 from crosstest.generation.prompts import check_prompts
@@ -52,9 +51,7 @@ def sample(
     # Replies pass through the store one at a time: together they can be larger than memory.
     def samples() -> Iterator[Sample]:
         for task, kind, request in wanted:
-            reply = client.stored(request)
-            if reply is None:
-                raise JobError(f"A reply has gone from {folder.store.absolute()}. Run again to replace it.")
+            reply = client.answered(request)
             if reply.finish_reason == "context":
                 too_long[task.task_id] = None
             form = reply_form(task, kind, settings)

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from crosstest.errors import InputError
+from crosstest.errors import InputError, JobError
 from crosstest.generation.requests import Request
 from crosstest.generation.revisions import identity
 from crosstest.records.replies import Reply
@@ -57,6 +57,12 @@ class Client:
     def stored(self, request: Request) -> Reply | None:
         return self._read(request.key(self._settings, self._identity))
 
+    def answered(self, request: Request) -> Reply:
+        """The reply to a request that has been asked."""
+        if (reply := self.stored(request)) is None:
+            raise JobError(f"A reply has gone from {self._store.absolute()}. Run again to replace it.")
+        return reply
+
     async def start(self) -> None:
         """Start the engine now, so that its loading stays out of an estimate of the time left."""
         await self._connection()
@@ -73,7 +79,7 @@ class Client:
 
     def _open_shelf(self) -> None:
         self._identity = identity(self._store, self._settings) or ""
-        self._shelf = Shelf(self._store, f"replies/{self._identity}") if self._identity else None
+        self._shelf = Shelf(self._store, f"replies/{self._identity}", journal=True) if self._identity else None
 
     def _read(self, key: str) -> Reply | None:
         values = self._shelf.get(key) if self._shelf else []

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future
 
-from crosstest.errors import JobError
 from crosstest.experiments.counterfeits.answers import read_prediction, read_vote
 from crosstest.experiments.counterfeits.labels import label
 from crosstest.experiments.counterfeits.questions import Question, Questioner
@@ -58,11 +57,6 @@ def judge(
             with progress(f"Judging by {model} on {dataset}", len(missing)) as advance:
                 await for_each(missing, ask, at_once=2 * settings.concurrency)
 
-    def stored(question: Question) -> Reply:
-        if (reply := client.stored(question.request)) is None:
-            raise JobError(f"A reply has gone from {folder.store.absolute()}. Run again to replace it.")
-        return reply
-
     judgements = []
     with Runner(folder.store, execution) as runner:
         marker = _Marker(runner, settings)
@@ -71,7 +65,8 @@ def judge(
         with progress(f"Marking the answers of {model} on {dataset}", len(subjects)) as advance:
             for generator, task, specimen in subjects:
                 marks = [
-                    (asked.topic, marker.mark(task, asked, stored(asked))) for asked in questioner.about(task, specimen)
+                    (asked.topic, marker.mark(task, asked, client.answered(asked.request)))
+                    for asked in questioner.about(task, specimen)
                 ]
                 answers: defaultdict[str, Counter[str]] = defaultdict(Counter)
                 for topic, mark in marks:
