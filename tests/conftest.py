@@ -1,8 +1,13 @@
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from crosstest.files import PACKAGE, WORKFLOW
+from crosstest.sandbox.images import ensure_image
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -25,3 +30,21 @@ def data():
     if not os.environ.get("CROSSTEST_DATA"):
         pytest.skip("needs the public data: set CROSSTEST_DATA to its folder")
     return Path(os.environ["CROSSTEST_DATA"])
+
+
+@pytest.fixture(scope="module")
+def site():
+    """A copy of crosstest and a cache that any user can read, with awkward characters in their path."""
+    with tempfile.TemporaryDirectory(prefix="a site ") as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        shutil.copytree(PACKAGE, folder / "crosstest")
+        shutil.copytree(WORKFLOW / "envs", folder / "crosstest/workflow/envs", dirs_exist_ok=True)
+        root = ensure_image("base").root
+        link = os.link if root.stat().st_dev == folder.stat().st_dev else shutil.copy2
+        unused = shutil.ignore_patterns("scipy*", "sympy", "mpmath", "include", "share", "tests", "idlelib", "t[ck]*8*")
+        shutil.copytree(root, folder / "cache/images" / root.name, symlinks=True, ignore=unused, copy_function=link)
+        for writable in (folder / "tmp", folder / "stores"):
+            writable.mkdir()
+            writable.chmod(0o1777)
+        yield folder

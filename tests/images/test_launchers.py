@@ -2,12 +2,10 @@
 
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from pathlib import Path
@@ -15,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from crosstest.errors import JobError
-from crosstest.files import PACKAGE, WORKFLOW
 from crosstest.sandbox import apptainer, launchers
 from crosstest.sandbox.images import ENVIRONMENT, ensure_image
 from crosstest.study.execution import Execution
@@ -80,23 +77,11 @@ def require(sandbox):
 
 
 @pytest.fixture(scope="module")
-def site():
-    """A copy of crosstest and a cache that any user can read, with awkward characters in their path."""
-    with tempfile.TemporaryDirectory(prefix="a site ") as name:
-        folder = Path(name)
-        folder.chmod(0o755)
-        shutil.copytree(PACKAGE, folder / "crosstest")
-        shutil.copytree(WORKFLOW / "envs", folder / "crosstest/workflow/envs", dirs_exist_ok=True)
-        root = ensure_image("base").root
-        link = os.link if root.stat().st_dev == folder.stat().st_dev else shutil.copy2
-        unused = shutil.ignore_patterns("scipy*", "sympy", "mpmath", "include", "share", "tests", "idlelib", "t[ck]*8*")
-        shutil.copytree(root, folder / "cache/images" / root.name, symlinks=True, ignore=unused, copy_function=link)
-        for harness, source in {'look, "a:b"': LOOK, "linger": LINGER}.items():
-            (folder / harness).mkdir()
-            (folder / harness / "__main__.py").write_text(source)
-        (folder / "tmp").mkdir()
-        (folder / "tmp").chmod(0o1777)
-        yield folder
+def site(site):
+    for harness, source in {'look, "a:b"': LOOK, "linger": LINGER}.items():
+        (site / harness).mkdir()
+        (site / harness / "__main__.py").write_text(source)
+    return site
 
 
 def drive(site, sandbox, user, harness, *arguments):

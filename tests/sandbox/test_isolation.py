@@ -15,9 +15,7 @@ from sandbox.programs import ALL, RIGHT, TASK, task_for
 
 from crosstest.datasets.catalogue import read_tasks
 from crosstest.errors import JobError
-from crosstest.files import PACKAGE, WORKFLOW
 from crosstest.sandbox import worker
-from crosstest.sandbox.images import ensure_image
 from crosstest.sandbox.launchers import choose_sandbox
 from crosstest.sandbox.probes import probe_sandbox
 from crosstest.sandbox.runner import Runner
@@ -49,24 +47,6 @@ print(json.dumps([probe.name for probe in probe_sandbox(execution) if not probe.
 """
 USERS = [0, 65534] if os.getuid() == 0 else [os.getuid()]
 EVERYWHERE = [(sandbox, user) for sandbox in ("apptainer", "bubblewrap") for user in USERS]
-
-
-@pytest.fixture(scope="module")
-def site():
-    """A copy of crosstest and its image that any user can read."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.chmod(0o755)
-        shutil.copytree(PACKAGE, folder / "crosstest")
-        shutil.copytree(WORKFLOW / "envs", folder / "crosstest/workflow/envs", dirs_exist_ok=True)
-        root = ensure_image("base").root
-        link = os.link if root.stat().st_dev == folder.stat().st_dev else shutil.copy2
-        unused = shutil.ignore_patterns("scipy*", "sympy", "mpmath", "include", "share", "tests", "idlelib", "t[ck]*8*")
-        shutil.copytree(root, folder / "cache/images" / root.name, symlinks=True, ignore=unused, copy_function=link)
-        for writable in (folder / "tmp", folder / "stores"):
-            writable.mkdir()
-            writable.chmod(0o1777)
-        yield folder
 
 
 def drive(site, sandbox, user, jobs):
