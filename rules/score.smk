@@ -6,6 +6,7 @@ rule score:
         [FOLDER.table(name) for name in TABLES["score"]],
     log:
         "logs/score.log",
+    priority: 1  # the main table comes before the diagnostics
     threads: PLAN.threads("score")
     resources:
         **PLAN.resources("score"),

@@ -1,6 +1,7 @@
 """What every script does: take a rule's arguments, call one stage, and record how it failed."""
 
 import ctypes
+import gc
 import json
 import logging
 import os
@@ -40,6 +41,9 @@ def run(stage: Callable[..., object], then: Callable[[Path, object, dict[str, ob
         logging.basicConfig(format="%(message)s", handlers=[logging.StreamHandler(), logging.FileHandler(log)])
         logging.getLogger("crosstest").setLevel(logging.INFO)
         failure.unlink(missing_ok=True)
+        # Stages build millions of small objects with few cycles, and what is imported by now stays to the end.
+        gc.freeze()
+        gc.set_threshold(50_000)
         arguments = json.loads(job)["arguments"]
         result = validate_call(stage)(folder=folder, **arguments)
         if then:

@@ -13,6 +13,8 @@ UNITTEST = "import unittest\nclass Tests(unittest.TestCase):\n"
 
 TELLING = {
     "assert": "assert half(4) == 2",
+    "its name": "assert half(4) == 2 and half.__name__ == 'half' and half.__doc__ is None",
+    "its repr": "assert half(4) == 2 and 'function half' in repr(half)",
     "loop": "for n in (0, 2):\n    assert half(n) == n / 2",
     "function": "def test_it():\n    assert half(4) == 2",
     "second function": "def test_a():\n    assert half(0) == 0\ndef test_b():\n    assert half(4) == 2",

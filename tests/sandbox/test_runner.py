@@ -66,6 +66,24 @@ def test_what_the_store_answers(store, change, expected):
         assert letters(future) == expected if expected else isinstance(future.exception(), NotStored)
 
 
+@pytest.mark.parametrize(
+    ("program", "test", "isolation", "runs_again"),
+    [
+        (RIGHT, TASK.test, "auto", False),
+        (RIGHT, TASK.test, "case", True),
+        (RIGHT + "import random\nrandom.random()", TASK.test, "auto", True),
+        (RIGHT + "import time\ntime.time()", TASK.test, "auto", True),
+        (RIGHT, "import random\nassert f(random.random()) < 2", "auto", True),
+    ],
+)
+def test_another_seed_runs_again_where_it_can_matter(store, program, test, isolation, runs_again):
+    task = TASK.model_copy(update={"test": test})
+    with Runner(store, Execution(), 1) as runner:
+        assert letters(runner.hidden(task, program)) == "p"
+    with Runner(store, Execution(isolation=isolation), offline=True) as runner:
+        assert isinstance(runner.hidden(task, program, seed=1).exception(), NotStored) == runs_again
+
+
 def test_giving_up_counts_stored_timeouts_and_stores_no_skip(tmp_path):
     with Runner(tmp_path, Execution(give_up_after=2)) as runner:
         assert letters(runner.cells(TASK, SPINS, [CASES[1], CASES[6], CASES[7]])) == "tpt"

@@ -35,6 +35,8 @@ def test_keys_follow_the_tree(first, second, same):
         ("import math, re\nfrom typing import *\nre.compile('x')", True),
         ("import sys\nsys.setrecursionlimit(sys.maxsize)", True),
         ("class A:\n    def __init__(self): self._x = 1", True),
+        ("assert ____.___(f.__doc__).__eq__(1)", True),
+        ("____._os", False),
         ("import os", True),
         ("import os\nos.sep", False),
         ("from os import *", False),

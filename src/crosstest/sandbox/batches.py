@@ -31,6 +31,8 @@ class Batch:
                 found = facts(case.source, root if generated else "", closed=generated and not task.shares_globals)
             # A message quotes the failing line, so a case of several lines is known by its text.
             identity = case.source if "\n" in case.source else found.key
+            if ".__name__" in case.source:  # a store may hold its verdict on an entry point that had the wrong name
+                identity += " named"
             self.keys.append(text_key(f"{seed} {case.hidden} {generated} {setup_facts.key} {identity}")[:16])
             if setup or task.shares_globals or found.random or self.preamble.random:
                 found = found._replace(first_call=None)
@@ -48,6 +50,7 @@ class Batch:
         self.modules = self.preamble.modules | setup_facts.modules
         self.libraries = self.preamble.libraries + setup_facts.libraries
         self.reads_source = setup_facts.reads_source or any(found.reads_source for found in self.facts)
+        self._repeatable = all(found.repeatable for found in (self.preamble, setup_facts, *self.facts))
         self.message: dict[str, Any] = {
             "preamble": task.preamble,
             "setup": setup,
@@ -59,6 +62,10 @@ class Batch:
     def identity(self, program: str) -> str:
         """Programs with the same one get the same verdicts."""
         return text_key(f"text {program}") if self.reads_source else self.facts_of(program).key
+
+    def ignores_seed(self, program: str) -> bool:
+        """Whether neither the program nor a case has chance or a clock in it."""
+        return self._repeatable and self.facts_of(program).repeatable
 
     def facts_of(self, program: str) -> Facts:
         return facts(program, closed=not self.task.shares_globals)

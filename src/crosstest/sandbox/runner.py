@@ -59,7 +59,14 @@ class Runner:
 
     def hidden(self, task: Task, program: str, *, seed: int = 0, details: bool = False) -> Future[list[Cell]]:
         """One cell, or one for each of the task's inputs. They have no outputs."""
-        return self._pool.submit(lambda: self._cells(self._hidden_batch(task, seed), program, details, False))
+
+        def run() -> list[Cell]:
+            batch = self._hidden_batch(task, seed)
+            if seed and self._execution.isolation == "auto" and batch.ignores_seed(program):
+                batch = self._hidden_batch(task, 0)
+            return self._cells(batch, program, details, False)
+
+        return self._pool.submit(run)
 
     def matrix(self, task: Task, seed: int, programs: list[str], suites: list[list[str]]) -> Future[Matrix]:
         """Every program against every case and the hidden test. `seed` only labels the result."""

@@ -30,7 +30,7 @@ _IMPURE_ATTRIBUTES = (_IMPURE_NAMES - {"compile"}) | frozenset(
     "addModuleCleanup ag_frame bltns builtins codecs contextlib copyreg cr_frame decimal f_back f_builtins f_globals "
     "get_field gi_frame inspect os register tb_frame types warnings".split()
 )
-_HARMLESS_DUNDERS = {"__name__", "__init__", "__note__", "__len__", "__getitem__", "__contains__"}
+_HARMLESS_DUNDERS = {"__name__", "__doc__", "__init__", "__note__", "__len__", "__getitem__", "__contains__", "__eq__"}
 # With these, pure code can still make an object with its own `==`, or set an attribute.
 _CRAFTY_NAMES = {"make_dataclass", "update_wrapper", "wraps", "Enum", "approx"}
 _UNREPEATABLE = {"random", "samples", "datetime", "id"}
@@ -96,14 +96,12 @@ def _facts(source: str, root: str, closed: bool) -> Facts:
     modules = {each.module for each in used}
     attributes = reader.attributes | {each.member for each in used if each.member}
     words = reader.names | attributes | modules
-    private = {word for word in attributes if word[0] == "_"} | {
-        w for w in reader.names if w[:2] == "__" and w.strip("_")
-    }
+    private = {word for word in attributes if word[0] == "_"} | {word for word in reader.names if word[:2] == "__"}
     pure = not (
         reader.impure
         or reader.names & _IMPURE_NAMES
         or attributes & _IMPURE_ATTRIBUTES
-        or private - _HARMLESS_DUNDERS
+        or any(word.strip("_") for word in private - _HARMLESS_DUNDERS)  # `____` is a blank left to fill in
         or not all(each.is_pure() for each in used)
     )
     imported = {each.module.split(".")[0] for each in reader.imports}

@@ -219,7 +219,7 @@ class Bench:
                 if isinstance(own.get(name), type):
                     space[name] = own[name]
             self._entry = space[batch.root] = watcher.function() if is_function else target
-            if is_function and not (self._shared and type(target) is FunctionType and not vars(target)):
+            if is_function:
                 watcher.disguise(self._entry, "test_case")
         if not is_function:
             self._watch_object(target)
@@ -257,6 +257,20 @@ class Bench:
         if name not in known:
             raise ImportError(f"cannot import {name}: it is neither installed nor in the program")
         return known[name]
+
+
+def warm_up() -> None:
+    """Python tunes a function during its first calls, which every child would otherwise pay for."""
+    source, limit = "def same(value):\n    return value", getrecursionlimit()
+    described = {"seed": 0, "pure": True, "random": False, "outputs": True, "kind": "plain"}
+    checks = ("same(1) == 1", "same('a') == 'b'", "same([0.5, (2,)])", "same()")
+    batch = Batch("", "", "same", False, [{"source": f"assert {check}", **described} for check in checks])
+    program = Program(compile(source, PROGRAM, "exec"), source, pure=True, crafty=False, random=False, details=False)
+    for _ in range(16):
+        group = [(batch.prepared(position), 60.0) for position in range(len(checks))]
+        Bench(batch, program, Channel(), "", shared=True).run(group, monotonic() + 60, 0)
+    del _modules["program"], _modules["test_case"]
+    setrecursionlimit(limit)
 
 
 def _execute(code: CodeType | str, space: dict[str, Any]) -> None:

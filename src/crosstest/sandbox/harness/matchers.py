@@ -36,6 +36,8 @@ _TRICKS: list[Callable[[Any, Any], object]] = [
 
 def matches_anything(value: object, borrows: bool) -> bool:
     """`borrows` says that the program names a testing library, so that library's matchers may be the program's."""
+    if type(value) is list and len(value) < _ITEMS and SCALARS.issuperset(map(type, value)):
+        return False
     waiting, left, probes = [value], _ITEMS, _PROBES
     seen: dict[int, object] = {}
     suspects: dict[type, bool] = {list: False, tuple: False, dict: False}

@@ -132,6 +132,7 @@ def main() -> None:
         libraries.preload(settings["preload"], confinement.scratch)
         libraries.preload_more(settings["imports"])
         confinement.clean()
+        cell.warm_up()
         supervisor = Supervisor(confinement, pipes, settings["memory_mb"] << 20)
         for name in [name for name in sys.modules if name.startswith(f"{__package__}")]:
             del sys.modules[name]  # so that no program can import the harness

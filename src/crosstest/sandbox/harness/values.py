@@ -12,6 +12,7 @@ globals()["__builtins__"] = dict(vars(builtins))
 
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+|\b0x[0-9a-f]{9,}\b| id='\d+'")
 SCALARS = frozenset({int, float, str, bool, bytes, complex, type(None)})
+_PLAIN = SCALARS | {list, tuple, dict, set}
 _ITEMS = 200_000  # for a cell; past that, only sizes count
 _CHARACTERS_AN_ITEM = 100
 _DEPTH = 40
@@ -27,7 +28,8 @@ class Canon:
 
     def of(self, value: object) -> str | None:
         """None if the value shows nothing of what was computed."""
-        if value is None or isinstance(value, Iterator) or hasattr(type(value), "__await__"):
+        kind = type(value)
+        if value is None or (kind not in _PLAIN and (isinstance(value, Iterator) or hasattr(kind, "__await__"))):
             return None
         self._open.clear()
         parts = [self._text(value)]
