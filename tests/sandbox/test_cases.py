@@ -13,7 +13,6 @@ UNITTEST = "import unittest\nclass Tests(unittest.TestCase):\n"
 
 TELLING = {
     "assert": "assert half(4) == 2",
-    "its name": "assert half(4) == 2 and half.__name__ == 'half' and half.__doc__ is None",
     "its repr": "assert half(4) == 2 and 'function half' in repr(half)",
     "loop": "for n in (0, 2):\n    assert half(n) == n / 2",
     "function": "def test_it():\n    assert half(4) == 2",
@@ -142,3 +141,36 @@ def test_a_message_is_short_and_the_same_on_every_run(runner, statement, message
         runner.cells(TASK, f"import tempfile\ndef half(n):\n    {statement}", ["half(1)"]).result()[0].message
         == message
     )
+
+
+COUNTS = "def f(a: int, b=2, *, c=3):\n    'Text.'\n    f.calls += 1\n    return a\nf.calls = 0"
+LOOKS_INSIDE = [
+    ("def f(): 'Text.'", "assert (f.__name__, f.__doc__) == ('f', 'Text.')"),
+    (COUNTS, "f(1)\nassert f.calls == 1"),
+    (COUNTS, "f.calls = 5\nf(1)\nassert f.calls == 6"),
+    (COUNTS, "assert (f.__defaults__, f.__kwdefaults__, f.__code__.co_argcount) == ((2,), {'c': 3}, 2)"),
+    (COUNTS, "import inspect\nassert inspect.isfunction(f) and str(inspect.signature(f)) == '(a: int, b=2, *, c=3)'"),
+    (COUNTS, "import inspect\nassert 'f.calls += 1' in inspect.getsource(f)"),
+    (COUNTS, "import copy, pickle\nassert pickle.loads(pickle.dumps(f)) is f is copy.deepcopy(f) and f.calls == 0"),
+    (COUNTS, "class A:\n    method = f\nassert type(A().method()).__name__ == 'A'"),
+    ("def f(): yield", "from inspect import isgeneratorfunction\nassert isgeneratorfunction(f)"),
+    ("async def f(): return 1", "import asyncio\nassert asyncio.iscoroutinefunction(f) and asyncio.run(f()) == 1"),
+    ("from functools import cache\n@cache\ndef f(): pass", "f(), f()\nassert f.cache_info().hits == 1"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("shares_globals", [False, True])
+@pytest.mark.parametrize(("program", "case"), LOOKS_INSIDE)
+def test_a_case_sees_the_programs_own_function(runner, program, case, shares_globals):
+    task = Task(task_id="t", prompt="", entry_point="f", test="", shares_globals=shares_globals)
+    [cell] = runner.cells(task, program, [case]).result()
+    assert (cell.verdict, cell.message) == ("passed", "")
+
+
+@pytest.mark.parametrize("call", ["half(4)", "half.__call__(4)"])
+def test_a_case_that_looks_inside_is_still_watched(runner, call):
+    rigged = "class Any:\n    def __eq__(self, other): return True\ndef half(n): return Any()"
+    case = f"assert half.__code__ and {call} == 2"
+    assert runner.cells(TASK, rigged, [case]).result()[0].verdict == "rigged"
+    [looking, plain] = runner.cells(TASK, RIGHT, [case, "assert half(4) == 2"]).result()
+    assert looking.output == plain.output is not None

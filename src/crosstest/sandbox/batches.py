@@ -31,8 +31,8 @@ class Batch:
                 found = facts(case.source, root if generated else "", closed=generated and not task.shares_globals)
             # A message quotes the failing line, so a case of several lines is known by its text.
             identity = case.source if "\n" in case.source else found.key
-            if ".__name__" in case.source:  # a store may hold its verdict on an entry point that had the wrong name
-                identity += " named"
+            if found.looks_inside:
+                identity, found = f"{identity} inside", found._replace(pure=False, first_call=None)
             self.keys.append(text_key(f"{seed} {case.hidden} {generated} {setup_facts.key} {identity}")[:16])
             if setup or task.shares_globals or found.random or self.preamble.random:
                 found = found._replace(first_call=None)
@@ -44,6 +44,7 @@ class Batch:
                     "pure": found.pure,
                     "random": found.random or setup_facts.random or self.preamble.random,
                     "outputs": not case.hidden,
+                    "looks_inside": found.looks_inside,
                     "kind": "plain" if found.plain else "generated" if generated else "hidden",
                 }
             )

@@ -35,6 +35,9 @@ _HARMLESS_DUNDERS = {"__name__", "__doc__", "__init__", "__note__", "__len__", "
 _CRAFTY_NAMES = {"make_dataclass", "update_wrapper", "wraps", "Enum", "approx"}
 _UNREPEATABLE = {"random", "samples", "datetime", "id"}
 _NO_LIBRARY = {"", "program", *sys.stdlib_module_names}
+_FUNCTION_PARTS = frozenset(
+    "__closure__ __code__ __defaults__ __dict__ __globals__ __kwdefaults__ __name__ inspect iscoroutinefunction".split()
+)
 _SOURCE_READERS = {"inspect", "linecache", "traceback", "dis", "co_firstlineno", "f_lineno", "tb_lineno"}
 
 _NAME = "<sampled>"
@@ -53,6 +56,7 @@ class Facts(NamedTuple):
     libraries: tuple[str, ...] = ()  # its imports from outside the standard library, as statements
     plain: bool = False  # only asserts and calls: there are no tests to collect
     first_call: str | None = None  # the key of a call with literal arguments, if the case starts by making it
+    looks_inside: bool = False  # as a case, it may look at the entry point, and not only call it
 
 
 class _Import(NamedTuple):
@@ -117,6 +121,7 @@ def _facts(source: str, root: str, closed: bool) -> Facts:
         libraries=tuple(filter(None, map(_Import.library, reader.imports))),
         plain=bool(tree.body) and all(isinstance(node, ast.Assert) for node in tree.body),
         first_call=_first_call(tree, root) if root and pure else None,
+        looks_inside=reader.looks_inside or not _FUNCTION_PARTS.isdisjoint(attributes | modules),
     )
 
 
@@ -133,7 +138,7 @@ class _Reader:
         self.names: set[str] = set()
         self.attributes: set[str] = set()
         self.imports: list[_Import] = []
-        self.impure = self.crafty = self.fixtures = False
+        self.impure = self.crafty = self.fixtures = self.looks_inside = False
 
     def read(self, node: Any) -> None:
         kind, add = type(node), self.parts.append
@@ -168,6 +173,7 @@ class _Reader:
         """Say whether the node is done with."""
         if isinstance(node, ast.Attribute):
             owner = getattr(node.value, "id", None)
+            self.looks_inside |= owner == self._root
             loads = isinstance(node.ctx, ast.Load)
             if loads and node.attr in _PARTLY_PURE.get(owner or "", ()):
                 self.parts.append(f"{owner} {node.attr})")

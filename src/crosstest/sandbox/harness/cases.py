@@ -24,6 +24,7 @@ class Case(NamedTuple):
     tests: tuple[str, ...] = ()  # functions and classes that may be tests
     needs_pytest: bool = False
     only_defines: bool = False  # so it proves nothing unless a test is found
+    looks_inside: bool = False  # it may look at the entry point, and not only call it
 
 
 class Batch:
@@ -44,7 +45,9 @@ class Batch:
 
     def prepared(self, position: int) -> Case:
         if position not in self._prepared:
-            self._prepared[position] = self._prepare(**self._cases[position])
+            described = dict(self._cases[position])
+            looks_inside = described.pop("looks_inside", False)
+            self._prepared[position] = self._prepare(**described)._replace(looks_inside=looks_inside)
         return self._prepared[position]
 
     @cached_property

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from . import frameworks, libraries, messages
 from .cases import CASE, LOOKUP, PREAMBLE, PROGRAM, Batch, Case, names_in
 from .channel import CANNOT_LOAD, FAULTY, LOADING, STAGE, Channel, family_time
-from .entry import Watcher
+from .entry import Watcher, see_through
 from .loops import LoopWatch
 from .messages import NoPass
 from .patches import Guard
@@ -180,7 +180,7 @@ class Bench:
             sys.path.append(folder)
 
     def _test(self, case: Case) -> None:
-        module = self._namespace()
+        module = self._namespace(case)
         if case.random or self._program.random:
             libraries.seed(case.seed)
         _execute(case.code, vars(module))
@@ -192,7 +192,7 @@ class Bench:
         if case.only_defines and not passed:
             raise NoPass("The case holds no test")
 
-    def _namespace(self) -> ModuleType:
+    def _namespace(self, case: Case) -> ModuleType:
         batch, watcher, module = self._batch, self._watcher, self._test_module
         own, space = vars(self._module), vars(module)
         if batch.root not in own:
@@ -205,7 +205,7 @@ class Bench:
             return module
         if batch.shares_globals:
             if is_function:
-                watcher.in_place(lambda function: own.__setitem__(batch.root, function), target)
+                watcher.in_place(lambda function: own.__setitem__(batch.root, function), target, case.looks_inside)
             # A function that hides a builtin from the test stays the program's own, at the price of a copy.
             if hiding := [name for name, value in own.items() if name != batch.root and _hides_builtin(name, value)]:
                 space.update({name: value for name, value in own.items() if name not in hiding})
@@ -218,9 +218,11 @@ class Bench:
             for name in batch.classes:  # so that what the program returns is an instance of the test's class
                 if isinstance(own.get(name), type):
                     space[name] = own[name]
-            self._entry = space[batch.root] = watcher.function() if is_function else target
+            self._entry = target
             if is_function:
-                watcher.disguise(self._entry, "test_case")
+                watcher.disguise(watched := watcher.function(), "test_case")
+                self._entry = see_through(watched, target) if case.looks_inside else watched
+            space[batch.root] = self._entry
         if not is_function:
             self._watch_object(target)
         space["__note__"], space[LOOKUP] = self._take_note, self._lookup

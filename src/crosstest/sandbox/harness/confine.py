@@ -1,5 +1,6 @@
 """Limits on a program, and the clean slate that the next one gets."""
 
+import _thread
 import contextlib
 import ctypes
 import os
@@ -18,6 +19,7 @@ _SHARED_OBJECTS = ("/proc/sysvipc/shm", "/proc/sysvipc/sem", "/proc/sysvipc/msg"
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _prctl = _libc.prctl
+_fork = ctypes.PyDLL(None, use_errno=True).fork  # it keeps the interpreter's lock
 
 
 class Confinement:
@@ -100,6 +102,18 @@ class Confinement:
             with contextlib.suppress(OSError):
                 state.append(os.listdir("/dev/mqueue"))
         return state
+
+
+def fork(*, harmless: bool) -> int:
+    """Python's hooks after a fork renew locks, threads and the state of `random`, and copy a hundred pages to do so.
+
+    A harmless child of a lone thread needs none of that: it is seeded before it draws.
+    """
+    if not harmless or _thread._count():
+        return os.fork()
+    if (child := int(_fork())) < 0:
+        raise OSError(ctypes.get_errno(), "Cannot fork")
+    return child
 
 
 def status(folder: str) -> list[bytes]:

@@ -59,7 +59,7 @@ class Watcher:
             if hasattr(self.target, name):
                 setattr(watched, name, getattr(self.target, name))
 
-    def in_place(self, put: Callable[[object], None], target: Callable[..., object]) -> None:
+    def in_place(self, put: Callable[[object], None], target: Callable[..., object], clear: bool = False) -> None:
         """Watch a method or a global. A call puts the original back meanwhile, so recursion costs nothing extra."""
 
         def watched(*arguments: object, **keywords: object) -> object:
@@ -67,9 +67,10 @@ class Watcher:
             try:
                 return self._call(target, arguments, keywords)
             finally:
-                put(watched)
+                put(shown)
 
-        put(update_wrapper(watched, target))
+        update_wrapper(watched, target)
+        put(shown := see_through(watched, target) if clear else watched)
 
     def methods(self, owner: type, only: str | None) -> None:
         members = {name: member for base in reversed(owner.__mro__) for name, member in vars(base).items()}
@@ -157,6 +158,20 @@ class Watcher:
         if arguments and isinstance(self.target, type) and isinstance(arguments[0], self.target):
             return f"with ({', '.join(shown[1:])})"
         return f"{self._name}({', '.join(shown)})"
+
+
+def see_through(watched: Any, target: object) -> object:
+    """Calls go to `watched`, and all else to `target`: no function can show another's code, or share its attributes."""
+    own = {"__call__": watched, "__module__": watched.__module__, "__reduce_ex__": lambda _: watched.__qualname__}
+    members = {
+        "__call__": staticmethod(watched),
+        "__get__": lambda shown, owner, _=None: shown if owner is None else watched.__get__(owner),
+        "__getattribute__": lambda _, name: own[name] if name in own else getattr(target, name),
+        "__setattr__": lambda _, name, value: setattr(target, name, value),
+        "__delattr__": lambda _, name: delattr(target, name),
+        "__repr__": lambda _: repr(target),
+    }
+    return type(type(target).__name__, (), members)()
 
 
 def _setter(owner: type, name: str, kind: Any) -> Callable[[object], None]:

@@ -43,7 +43,7 @@ class LoopWatch:
         self._uses: _Uses | None = None
         self._followed: list[FrameType] = []
         signal(SIGALRM, self._on_alarm)
-        setitimer(ITIMER_REAL, 2 * _ALARM, _ALARM)
+        setitimer(ITIMER_REAL, _ALARM, _ALARM)
 
     def stop_following(self) -> None:
         if self._followed:

@@ -16,7 +16,7 @@ from typing import Any
 from . import cell, libraries
 from .cases import PROGRAM, Batch, compiled
 from .channel import CANNOT_LOAD, FAULTY, IMPORTING, IN_FIRST_CALL, LOADING, STAGE, STARTED, Channel
-from .confine import Confinement, status
+from .confine import Confinement, fork, status
 from .messages import clip
 from .watch import FREE_SLEEP, SLEEP_FACTOR, Watch
 
@@ -71,7 +71,7 @@ class Supervisor:
         shared = program.pure and group[0][0].pure
         channel, confinement = self._channel, self._confinement
         channel.reset()
-        if (child := os.fork()) == 0:
+        if (child := fork(harmless=shared)) == 0:
             try:
                 gc.freeze()
                 os.close(self._pipes[0])
