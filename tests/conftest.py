@@ -18,6 +18,8 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    # The workflow's tests are the longest, and would otherwise leave one process to finish alone.
+    items.sort(key=lambda item: item.path.parent.name != "workflow")
     if not config.getoption("--slow"):
         for item in items:
             if item.get_closest_marker("slow"):
