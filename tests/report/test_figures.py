@@ -169,3 +169,12 @@ def test_odd_names_are_drawn_as_they_are_spelt():
     figure = backprompting.models(pd.DataFrame(rows, columns=columns).assign(dataset="$\\nothing{$"))
     assert [text.get_text().strip() for text in figure.legends[0].texts] == [r"_$x^$ <b>&é\u6a21[red]%#", r"\u578b"]
     assert_fits(figure)
+
+
+def test_arms_with_equal_scores_do_not_hide_one_another(tables):
+    plot = PLOTS["backprompting_selectors"]
+    _, rows = next(plot.sheets(tables))
+    drawn = lines(plot.draw(rows.assign(pass_at_1=0.5)))
+    places = [place for arm, (_, heights) in drawn.items() if arm != "independent sampling" for place in heights]
+    assert len(drawn) == 3
+    assert len(places) == len(set(places))

@@ -49,7 +49,8 @@ def test_unreadable_answers_get_a_warning(tmp_path):
     write_table(folder.table("counterfeit_repair"), pd.DataFrame(counts, columns=columns))
     (caution,) = cautions(folder)
     assert caution.sentence().startswith(
-        "Up to 40.0% of a judge's repair answers were unreadable (mumbler on d: 40.0%, =x on d: 6.0%). "
+        "Up to 40.0% of a judge's repair answers were unreadable, in their worst group "
+        "(mumbler on d: 40.0%, =x on d: 6.0%). "
     )
 
 

@@ -62,7 +62,8 @@ LIMITS = (
           "Selectors read them as failures. Try a higher execution.time_limit."),
     Limit("verdicts", "generated", "skipped", 0.05, "cells of generated cases were skipped",
           "Selectors read them as failures. If timeouts caused it, raise execution.give_up_after."),
-    *(Limit(f"counterfeit_{task}", None, "unreadable", 0.05, f"a judge's {task} answers were unreadable",
+    *(Limit(f"counterfeit_{task}", None, "unreadable", 0.05,
+            f"a judge's {task} answers were unreadable, in their worst group",
             "Its scores may reflect the reply format, or replies that were cut off.")
       for task in ("checking", "prediction", "repair")),
 )

@@ -66,9 +66,12 @@ def delta_by_arm(table: pd.DataFrame) -> Figure:
     return _arm_curves(table, "round", "delta", f"{DELTA}, from hard similarity", percent=False)
 
 
-def _score_name(table: pd.DataFrame) -> str:
-    chooser = set(table["selector"]) - {"last", "random"}
-    return f"pass@1 of {chooser.pop() if chooser else 'the latest program'} (%)"
+def _score_name(table: pd.DataFrame, unit: str = "%") -> str:
+    if not (chooser := set(table["selector"]) - {"last", "random"}):
+        return f"pass@1 of the latest program ({unit})"
+    return f"pass@1 of {chooser.pop()} ({unit})" + "\noracle arms: the latest program" * (
+        "last" in set(table["selector"])
+    )
 
 
 def _arm_curves(
@@ -91,14 +94,20 @@ def _plot(panel: Axes, x: pd.Series, y: pd.Series, **look: Any) -> None:
     panel.plot(x, y, **style.changed({"markersize": 3.5, "linewidth": 1, "markevery": 1 + len(x) // 15}, **look))
 
 
+def _shift(name: str, names: list[str]) -> float:
+    """A place within a row, so that equal values do not hide one another."""
+    return (names.index(name) - (len(names) - 1) / 2) * 0.7 / len(names)
+
+
 def selectors(table: pd.DataFrame) -> Figure:
-    names = in_order(table["selector"], ORDER)
-    grid = Grid(table, height=0.55 + 0.15 * len(names), margin=1.3, sharex="row")
+    names, arms = in_order(table["selector"], ORDER), in_order(table["arm"], ARMS)
+    grid = Grid(table, height=0.55 + 0.19 * len(names), margin=1.3, sharex="row")
     for panel, rows in grid:
         for arm, part in groups(rows, "arm"):
             tick = {"marker": "|", "markersize": 9, "markeredgewidth": 1.6} if arm == SAMPLING else {}
             look = style.changed(_ARM_STYLES[arm], linestyle="none", **tick)
-            panel.plot(part["pass_at_1"], part["selector"].map(names.index), label=arm, **look)
+            shift = 0 if tick else _shift(arm, [each for each in arms if each != SAMPLING])
+            panel.plot(part["pass_at_1"], part["selector"].map(names.index) + shift, label=arm, **look)
         style.name_rows(panel, names)
         style.percent(panel.xaxis)
     return grid.finish("pass@1 after the last round (%)", order=ARMS)
@@ -106,7 +115,7 @@ def selectors(table: pd.DataFrame) -> Figure:
 
 def gain(table: pd.DataFrame) -> Figure:
     parts = {"rounds": "at equal rounds", "tokens": "at equal tokens"}
-    return _arm_dots(table, "matched", parts, "gain", f"gain over sampling in {_score_name(table)[:-4]} (points)")
+    return _arm_dots(table, "matched", parts, "gain", f"gain over sampling in {_score_name(table, 'points')}")
 
 
 def examples(table: pd.DataFrame) -> Figure:
@@ -126,7 +135,7 @@ def _arm_dots(table: pd.DataFrame, column: str, parts: dict[str, str], value: st
     for panel, rows in grid:
         panel.axvline(0, color=style.BLACK, linewidth=0.7)
         for name, part in groups(rows, column):
-            places = part["arm"].map(arms.index) + (shown.index(name) - (len(shown) - 1) / 2) * 0.7 / len(shown)
+            places = part["arm"].map(arms.index) + _shift(name, shown)
             style.dots(panel, places, part, value, label=parts[name], **style.series(list(parts).index(name)))
         style.name_rows(panel, [arm.replace(" (", "\n(") for arm in arms])
         style.percent(panel.xaxis, signed=True)
@@ -168,15 +177,17 @@ def delta(table: pd.DataFrame) -> Figure:
     for panel, rows in grid:
         alone = rows["arm"].nunique() == 1
         for position, (estimator, name) in enumerate(ESTIMATORS.items()):
-            look = style.series(position)
-            for _, line in groups(rows[rows["estimator"] == estimator], "arm"):
+            colour = style.series(position)["color"]
+            panel.plot([], [], color=colour, label=name)
+            for arm, line in groups(rows[rows["estimator"] == estimator], "arm"):
                 if alone:
-                    style.band(panel, line, "round", look["color"])
-                thin = {} if alone else {"linewidth": 0.6, "markersize": 2.2}
-                _plot(panel, line["round"], line["delta"], label=name, **look, **thin)
+                    style.band(panel, line, "round", colour)
+                _plot(panel, line["round"], line["delta"], color=colour, marker=_ARM_STYLES[arm]["marker"])
+        for arm in in_order(rows["arm"], ARMS):
+            panel.plot([], [], color=style.GREY, linestyle="none", marker=_ARM_STYLES[arm]["marker"], label=arm)
         panel.set_ylim(-0.03, 1.03)
         style.whole(panel.xaxis)
-    return grid.finish("round", f"estimate of {DELTA}")
+    return grid.finish("round", f"estimate of {DELTA}", [*ESTIMATORS.values(), *ARMS])
 
 
 def models(table: pd.DataFrame) -> Figure:

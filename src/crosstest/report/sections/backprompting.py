@@ -176,8 +176,8 @@ BACKPROMPTING = Section(
         Plot(
             "backprompting_delta",
             "Four estimates of Δ",
-            "Δ is the ambiguity that feedback cannot remove, estimated from the last three rounds. Each self arm has "
-            "a line in each colour. Lower is less ambiguous, but programs that all fail every case agree too.",
+            "Δ is the ambiguity that feedback cannot remove, estimated from the last three rounds. A colour is an "
+            "estimate, and a mark an arm. Lower is less ambiguous, but programs that all fail every case agree too.",
             "backprompting_delta",
             lambda table: with_arms(where("delta", feedback="self")(table)),
             figures.delta,
