@@ -7,13 +7,27 @@ models:
     engine: transformers
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     extra: {stop: ["\n```\n"]} # it would go on to explain its code
-sampling: {programs: 8, suites: 5, temperature: 0.8, max_tokens: 128}
+# Enough samples to match the tokens that three rounds of feedback spend.
+sampling: {programs: 9, suites: 9, temperature: 0.8, max_tokens: 128}
 prompts:
   # Shown a `def`, so small a model implements it, whatever it is asked.
   suite: |-
     Function: {{ prompt | replace('def ', '') | replace('"""', '') }}
 
     Write 4 assert statements that test this function. Each line has the form: assert {{ entry_point }}(input) == expected
+  # Asked to reason first, it would run out of tokens before its answer.
+  counterfeit_check: |-
+    Task:
+    {{ prompt }}
+
+    Program:
+    {{ program }}
+
+    Does the program do what the task asks? Reply with one line only: either "Verdict: correct" or "Verdict: incorrect".
+  counterfeit_predict: |-
+    {{ program }}
+
+    What does {{ call }} return? Give no code and no explanation. Start with "Answer:".
 selection: {k: [1, 2]}
 backprompting:
   rounds: 3

@@ -164,6 +164,21 @@ def test_an_unreadable_memory_reply_keeps_the_old_memory(folder, memory, unreada
     assert (again.prompt == once_more.prompt, again.seed == once_more.seed) == (True, False)
 
 
+@pytest.mark.parametrize("memory", ["summary", "insights"])
+def test_a_round_with_no_case_is_not_said_to_be_tested(folder, memory):
+    suites = iter(["Sorry."])
+
+    def reply(asked):
+        return next(suites, default_reply(asked)) if asked.kind == "suite" else default_reply(asked)
+
+    with StandIn(reply) as server:
+        play(folder, server, [{"memory": memory}])
+    untested, tested = (asked.prompt for asked in server.requests if asked.kind == "memory")
+    phrases = ("no test ran", "and tested", "tests may be wrong", "which tests failed")
+    assert [phrase in untested for phrase in phrases] == [True, False, False, False]
+    assert [phrase in tested for phrase in phrases] == [False, True, True, memory == "summary"]
+
+
 @pytest.mark.parametrize("server_does", ["refuse", "clamp", "declare"])
 def test_feedback_is_cut_to_fit_and_alike_on_a_rerun(folder, server_does):
     context = 700

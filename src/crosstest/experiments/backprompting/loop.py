@@ -130,10 +130,13 @@ class Loop:
         style, room = self.arm.memory, self.bench.backprompting.memory_chars
         learnt: str | None = feedback
         if style != "raw":
+            own_tests = self.arm.feedback == "self"
+            # Asked which tests failed when none ran, a model makes some up.
+            facts = {"own_tests": own_tests, "tested": not own_tests or bool(self.suites[-1])}
 
             def prompt(parts: dict[str, str]) -> str:
                 values = {"prompt": self.task.prompt.strip(), "entry_point": self.task.entry_point, **parts}
-                return render(f"memory_{style}", self.bench.prompts, **values, own_tests=self.arm.feedback == "self")
+                return render(f"memory_{style}", self.bench.prompts, **values, **facts)
 
             parts = {"feedback": [feedback], **({"memory": self._memory} if style == "insights" else {})}
             reply = await self._ask_what_fits(replace(self._request("program", number), purpose=style), prompt, parts)
