@@ -47,10 +47,11 @@ class Shelf:
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
         self._failed = False
-        for path in sorted({each.with_suffix(".jsonl") for each in self._folder.glob("[0-9]*")}):
-            rescued = list(_journal_records(path.with_suffix(".journal")))
-            if path.exists():  # in this order, one of the two is found whenever the writer flushes
-                self._add_to_index(path)
+        files = set(self._folder.glob("[0-9]*"))
+        for segment in sorted({file.with_suffix(".jsonl") for file in files}):
+            rescued = [] if segment in files else list(_journal_records(segment.with_suffix(".journal")))
+            if segment in files or segment.exists():  # the journal's writer may have flushed meanwhile
+                self._add_to_index(segment)
             else:
                 for key, line in rescued:
                     self._index[key].append(line)

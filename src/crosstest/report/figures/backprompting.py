@@ -69,9 +69,8 @@ def delta_by_arm(table: pd.DataFrame) -> Figure:
 def _score_name(table: pd.DataFrame, unit: str = "%") -> str:
     if not (chooser := set(table["selector"]) - {"last", "random"}):
         return f"pass@1 of the latest program ({unit})"
-    return f"pass@1 of {chooser.pop()} ({unit})" + "\noracle arms: the latest program" * (
-        "last" in set(table["selector"])
-    )
+    exception = "\noracle arms: the latest program" if "last" in set(table["selector"]) else ""
+    return f"pass@1 of {chooser.pop()} ({unit}){exception}"
 
 
 def _arm_curves(
