@@ -51,7 +51,6 @@ class Batch:
         self.modules = self.preamble.modules | setup_facts.modules
         self.libraries = self.preamble.libraries + setup_facts.libraries
         self.reads_source = setup_facts.reads_source or any(found.reads_source for found in self.facts)
-        self._repeatable = all(found.repeatable for found in (self.preamble, setup_facts, *self.facts))
         self.message: dict[str, Any] = {
             "preamble": task.preamble,
             "setup": setup,
@@ -66,7 +65,8 @@ class Batch:
 
     def ignores_seed(self, program: str) -> bool:
         """Whether neither the program nor a case has chance or a clock in it."""
-        return self._repeatable and self.facts_of(program).repeatable
+        parts = (self.facts_of(program), self.preamble, facts(self.message["setup"]), *self.facts)
+        return all(part.repeatable for part in parts)
 
     def facts_of(self, program: str) -> Facts:
         return facts(program, closed=not self.task.shares_globals)

@@ -45,18 +45,18 @@ class Batch:
 
     def prepared(self, position: int) -> Case:
         if position not in self._prepared:
-            described = dict(self._cases[position])
-            looks_inside = described.pop("looks_inside", False)
-            self._prepared[position] = self._prepare(**described)._replace(looks_inside=looks_inside)
+            self._prepared[position] = self._prepare(**self._cases[position])
         return self._prepared[position]
 
     @cached_property
     def words(self) -> frozenset[str]:
         return names_in(self.preamble) | names_in(self.setup)
 
-    def _prepare(self, source: str, seed: int, pure: bool, random: bool, outputs: bool, kind: str) -> Case:
+    def _prepare(
+        self, source: str, seed: int, pure: bool, random: bool, outputs: bool, kind: str, looks_inside: bool = False
+    ) -> Case:
         if kind == "plain":
-            return Case(source, compiled(source, CASE), seed, pure, random, outputs)
+            return Case(source, compiled(source, CASE), seed, pure, random, outputs, looks_inside=looks_inside)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -69,7 +69,8 @@ class Batch:
         only_defines = not any(map(_acts, tree.body))
         code = compiled(tree, CASE)
         names = tuple(dict.fromkeys(test.name for test in tests))
-        return Case(source, code, seed, pure and not needs_pytest, random, outputs, names, needs_pytest, only_defines)
+        pure = pure and not needs_pytest
+        return Case(source, code, seed, pure, random, outputs, names, needs_pytest, only_defines, looks_inside)
 
 
 def compiled(source: str | ast.Module, name: str, *, details: bool = False) -> CodeType | str:

@@ -59,7 +59,9 @@ class Watcher:
             if hasattr(self.target, name):
                 setattr(watched, name, getattr(self.target, name))
 
-    def in_place(self, put: Callable[[object], None], target: Callable[..., object], clear: bool = False) -> None:
+    def in_place(
+        self, put: Callable[[object], None], target: Callable[..., object], looks_inside: bool = False
+    ) -> None:
         """Watch a method or a global. A call puts the original back meanwhile, so recursion costs nothing extra."""
 
         def watched(*arguments: object, **keywords: object) -> object:
@@ -70,7 +72,7 @@ class Watcher:
                 put(shown)
 
         update_wrapper(watched, target)
-        put(shown := see_through(watched, target) if clear else watched)
+        put(shown := see_through(watched, target) if looks_inside else watched)
 
     def methods(self, owner: type, only: str | None) -> None:
         members = {name: member for base in reversed(owner.__mro__) for name, member in vars(base).items()}
