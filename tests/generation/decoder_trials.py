@@ -1,6 +1,7 @@
 """Run by test_real_engines.py in the transformers engine's environment. Prints what it finds, as JSON."""
 
 import json
+import os
 import threading
 from collections import Counter
 
@@ -58,4 +59,6 @@ draws = {
     "cold": shares(chances, temperature=0.5),
     "wide": sum(share > 0 for share in shares([0.005] * 200, temperature=1, top_p=0.7475)),
 }
-print(json.dumps({"draws": draws, "models": {name: trial(name, sizes) for name, sizes in ARCHITECTURES.items()}}))
+models = {name: trial(name, sizes) for name, sizes in ARCHITECTURES.items()}
+print(json.dumps({"draws": draws, "models": models}), flush=True)
+os._exit(0)  # a batcher never returns, and one that is still inside torch would abort Python's shutdown
