@@ -27,7 +27,7 @@ PROMPTS = [f"prompt {number}" for number in range(8)]
         ({"choices": [{"finish_reason": "content_filter"}]}, "content_filter", 0),
         (Refusal(403, "Your input was flagged by moderation"), "content_filter", 0),
         (Refusal(400, "Content Exists Risk"), "content_filter", 0),
-        (Refusal(400, "Wir lehnen das ab"), "refused", 2),
+        (Refusal(400, "Wir lehnen das ab"), "missing", 2),
     ],
 )
 def test_a_refusal_of_some_prompts_spoils_only_those(ask, answer, ending, asked_again):

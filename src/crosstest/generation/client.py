@@ -90,7 +90,7 @@ class Client:
         rows = self._usage.rows()
         write_view(path, rows)
         if refused := sum(row.refused for row in rows):
-            again = " The next run asks again for those whose reason is unknown." * any(row.unstored for row in rows)
+            again = " The next run asks again for those whose reason is unknown." * any(row.missing for row in rows)
             message = "Warning: %s refused %d requests, which count as empty replies.%s %s"
             log.warning(message, self._account.model, refused, again, self._refusals.example)
 
@@ -164,7 +164,7 @@ class Client:
     def _keep_refusals(self) -> None:
         """Only now is it clear that they were of single prompts, and not of all."""
         for key, reply in self._refusals.replies.items():
-            if reply.finish_reason != "refused":
+            if not reply.missing:
                 self._put(key, reply, refused=True, logprobs=True)
 
     async def _connection(self) -> "Connection":

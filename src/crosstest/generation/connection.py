@@ -157,7 +157,7 @@ class Connection:
                 isinstance(
                     known := meaning(response._replace(status=400), said, self._name, self._settings, {}), Refused
                 )
-                and known.finish_reason != "refused"
+                and known.finish_reason != "missing"
             ):
                 raise Refused(f"{self._name} filters every prompt: {said}.", known.finish_reason) from None
             raise TryAgain(f"its answer holds no reply: {self._tidy(response.text)}", no_reply=True) from None

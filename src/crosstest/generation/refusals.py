@@ -45,10 +45,10 @@ class TryAgain(Exception):
 class Refused(Exception):
     """The host will not answer this prompt. If it answers no other either, the message is what the job stops with."""
 
-    def __init__(self, message: str, finish_reason: str = "refused", said: str = "") -> None:
+    def __init__(self, message: str, finish_reason: str = "missing", said: str = "") -> None:
         super().__init__(message)
         self.said = said and f"It said: {said}."
-        self.finish_reason = finish_reason  # "refused" if the reason is unknown
+        self.finish_reason = finish_reason  # "missing" if the reason is unknown
 
 
 class Refusals:

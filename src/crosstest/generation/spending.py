@@ -65,7 +65,7 @@ class UsageCount:
                     prompt_tokens=reply.prompt_tokens,
                     reply_tokens=reply.reply_tokens,
                     refused=int(refused or reply.finish_reason in REFUSALS),
-                    unstored=int(reply.finish_reason == "refused"),
+                    missing=int(reply.missing),
                 )
 
     def rows(self) -> list[Usage]:

@@ -9,17 +9,24 @@ from crosstest.records.views import Record
 Form = Literal["reply", "solution", "completion", "continuation"]
 
 
-# The host would not answer: for a known reason, and for one that a later run may find gone.
-REFUSALS = ("content_filter", "refused")
+# The host would not answer this prompt, and said why.
+REFUSALS = ("content_filter",)
+# A fault of the host left no answer of the model's. Such a reply is never stored, and the next run asks again.
+MISSING = "missing"
 
 
 class Reply(Record):
     text: str
     reasoning: str = ""
-    finish_reason: str = "stop"  # also "length", "repetition", "context" for a prompt that did not fit, and REFUSALS
+    finish_reason: str = "stop"  # or "length", "repetition", "context" (the prompt did not fit), REFUSALS, MISSING
     prompt_tokens: int = 0
     reply_tokens: int = 0
     logprob: float | None = None  # the mean over its tokens
+
+    @property
+    def missing(self) -> bool:
+        """Whether this only holds the place of a reply. It is neither right nor wrong, and no score may count it."""
+        return self.finish_reason == MISSING
 
 
 class Sample(Record):

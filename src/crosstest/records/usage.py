@@ -2,6 +2,8 @@
 
 from typing import Self
 
+from pydantic import AliasChoices, Field
+
 from crosstest.records.views import Record
 from crosstest.study.models import Price
 
@@ -14,8 +16,9 @@ class Usage(Record):
     prompt_tokens: int = 0
     reply_tokens: int = 0
     refused: int = 0
+    # Requests that got no reply, which the next run makes again. Earlier releases called them `unstored`.
+    missing: int = Field(default=0, validation_alias=AliasChoices("missing", "unstored"))
     cost: float | None = None
-    unstored: int = 0  # refusals that the next run will ask about again
 
     def plus(self, prompt_tokens: int, reply_tokens: int, price: Price | None) -> Self:
         tokens = {"prompt_tokens": self.prompt_tokens + prompt_tokens, "reply_tokens": self.reply_tokens + reply_tokens}
