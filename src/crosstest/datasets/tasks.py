@@ -12,6 +12,7 @@ from crosstest.datasets.benchmarks import BENCHMARKS, adapters
 from crosstest.datasets.bigcodebench import as_instruction
 from crosstest.datasets.downloads import locate, public_files
 from crosstest.datasets.settings import Dataset, day_of
+from crosstest.datasets.unsupported import refuse_unsupported
 from crosstest.errors import InputError
 from crosstest.records.tasks import Task
 from crosstest.study.section import PUBLIC
@@ -69,6 +70,8 @@ def _rows(settings: Dataset) -> Iterator[Row]:
         sources = [PUBLIC + name for name in names if public_files()[name].last_date >= (settings.after or "")]
     for row in (row for source in sources for row in read_rows(locate(source), MAX_DOCUMENT)):
         if not (settings.after or settings.before) or (settings.after or "") <= _day(row) < (settings.before or "9999"):
+            if settings.path:
+                refuse_unsupported(row)
             yield row
 
 
