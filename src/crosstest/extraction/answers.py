@@ -9,14 +9,18 @@ from crosstest.syntax.parsing import parse, shift, with_unix_line_ends
 
 # Markers do not count inside a string on one line. An apostrophe within a word opens none.
 _QUOTED = r"""(?<![\w"'])[rbf]{0,2}(?:"[^"\n]*"|'[^'\n]*')(?!\w)"""
-_THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad|analysis)"
+_THOUGHT = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|scratchpad|analysis)"
+_SPECIAL_THOUGHT = r"(?:think|thinking|thought|reasoning)"
 _MARKER = re.compile(
     rf"""{_QUOTED}|(?<!`)`<[^`\s]{{1,30}}>`
-    |(?P<open><{_THOUGHT}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>(?:analysis|commentary))
-    |(?P<close></{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>)
-    |(?P<final><\|channel\|>final(?:[^\n]{{0,40}}?<\|message\|>)?|assistantfinal)
+    |(?P<open><{_THOUGHT}>|\[THINK\]|◁think▷|<\|channel\|>(?:analysis|commentary)|<\|channel>|<unused94>
+      |<\|(?:(?:begin|start)_(?:of_)?{_SPECIAL_THOUGHT}|{_SPECIAL_THOUGHT}_(?:begin|start)|inner_prefix)\|>)
+    |(?P<close></{_THOUGHT}>|\[/THINK\]|◁/think▷|<channel\|>|<unused95>
+      |<\|(?:end_(?:of_)?{_SPECIAL_THOUGHT}|{_SPECIAL_THOUGHT}_end|inner_suffix)\|>|\.\.\.done\ thinking\.)
+    |(?P<final><\|channel\|>final(?:[^\n]{{0,40}}?<\|message\|>)?|assistantfinal
+      |\[BEGIN\ FINAL\ RESPONSE\]|(?<![^\n])Here\ is\ my\ response:)
     |(?P<token><[|\uff5c][\w\u2581]{{1,30}}[|\uff5c]>|</s>|<(?:end_of_turn|end_of_utterance|bos|eos|eot|pad|seed:eos|file_sep|turn\|)>
-      |\[\|endofturn\|\]|\[e~\[)""",
+      |\[\|endofturn\|\]|\[e~\[|\[END\ FINAL\ RESPONSE\])""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A base model goes on to an unrelated text after these.
@@ -71,6 +75,14 @@ def final_answer(text: str) -> str:
     if not thinking:
         parts.append(text[start:])
     return "\n".join(part for part in parts if part)
+
+
+def reasoning_markers(text: str) -> list[str]:
+    """The kinds of marker that a reply has, in order: `open`, `close` and `final`."""
+    channel = _BARE_CHANNEL.match(text)
+    first = ["open" if channel["analysis"] else "final"] if channel else []
+    kinds = (marker.lastgroup for marker in _MARKER.finditer(text))
+    return first + [kind for kind in kinds if kind and kind != "token"]
 
 
 def between_markers(text: str) -> str:
