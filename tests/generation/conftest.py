@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from crosstest.generation import connection
+from crosstest.generation import retries
 from crosstest.generation.client import Client, Request
 from crosstest.records.tasks import Task
 from crosstest.records.views import write_view
@@ -12,8 +12,8 @@ from crosstest.study.models import Model
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(connection, "FIRST_WAIT", 0.002)
-    monkeypatch.setattr(connection, "LONGEST_WAIT", 0.1)
+    monkeypatch.setattr(retries, "FIRST_WAIT", 0.002)
+    monkeypatch.setattr(retries, "LONGEST_WAIT", 0.1)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from aiohttp import web
 from standin import DROP, Answer, Refusal, StandIn, tokens
 
 from crosstest.errors import InputError, JobError
-from crosstest.generation import connection, pacing
+from crosstest.generation import pacing, retries
 from crosstest.generation.client import Client, Request, for_each
 from crosstest.store.segments import Segment
 from crosstest.study.models import Model
@@ -75,14 +75,14 @@ def test_a_passing_fault_is_retried_and_never_stored(ask, tmp_path, fault):
 
 def test_a_rate_limit_is_waited_out_as_told(ask, monkeypatch):
     monkeypatch.setattr(pacing, "_LONGEST_PAUSE", 0.01)
-    limits = [Refusal(429)] * connection.TRIES
+    limits = [Refusal(429)] * retries.TRIES
     with StandIn(in_turn(Refusal(429, headers={"Retry-After": "0.4"}), *limits, "whole")) as server:
         assert ask(server.settings(), "hello")[0].text == "whole"
     assert server.spans[1][0] - server.spans[0][1] >= 0.4
 
 
 def test_a_rate_limit_that_lets_nothing_through_ends_the_job(ask, monkeypatch):
-    monkeypatch.setattr(connection, "RATE_LIMIT_PATIENCE", 0.05)
+    monkeypatch.setattr(retries, "PATIENCE", 0.05)
     with StandIn(in_turn(Refusal(429, "Slow down"))) as server, pytest.raises(JobError, match="Slow down"):
         ask(server.settings(), "hello")
 

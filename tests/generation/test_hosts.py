@@ -9,6 +9,7 @@ from aiohttp import web
 from standin import Refusal, StandIn
 
 from crosstest.errors import InputError, JobError
+from crosstest.generation import retries
 from crosstest.generation.client import Client, Request, for_each
 from crosstest.generation.spending import Account, spent
 from crosstest.study.models import Model
@@ -27,7 +28,7 @@ PROMPTS = [f"prompt {number}" for number in range(8)]
         ({"choices": [{"finish_reason": "content_filter"}]}, "content_filter", 0),
         (Refusal(403, "Your input was flagged by moderation"), "content_filter", 0),
         (Refusal(400, "Content Exists Risk"), "content_filter", 0),
-        (Refusal(400, "Wir lehnen das ab"), "missing", 2),
+        (Refusal(400, "Wir lehnen das ab"), "missing", 2 * retries.TRIES_IF_UNCLEAR),
     ],
 )
 def test_a_refusal_of_some_prompts_spoils_only_those(ask, answer, ending, asked_again):

@@ -3,16 +3,17 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import AsyncExitStack, nullcontext
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from crosstest.errors import InputError, JobError
-from crosstest.generation.budget import Budget
-from crosstest.generation.refusals import Refusals, Refused
+from crosstest.generation.budget import Budget, Meter
+from crosstest.generation.refusals import Refusals, Unanswered
 from crosstest.generation.requests import Request
+from crosstest.generation.responses import flaw_in
 from crosstest.generation.revisions import identity
-from crosstest.generation.spending import Account, Spending, UsageCount, spent
+from crosstest.generation.spending import Account, Spending, UsageCount, total_cost
 from crosstest.records.replies import Reply
 from crosstest.records.views import write_view
 from crosstest.store import Shelf
@@ -90,9 +91,13 @@ class Client:
         rows = self._usage.rows()
         write_view(path, rows)
         if refused := sum(row.refused for row in rows):
-            again = " The next run asks again for those whose reason is unknown." * any(row.missing for row in rows)
-            message = "Warning: %s refused %d requests, which count as empty replies.%s %s"
-            log.warning(message, self._account.model, refused, again, self._refusals.example)
+            message = "Warning: %s refused %d requests, which count as empty replies.%s"
+            log.warning(message, self._account.model, refused, self._refusals.example(missing=False))
+        if missing := sum(row.missing for row in rows):
+            message = (
+                "Warning: %s gave no reply to %d of its requests. No score counts them, and the next run asks again.%s"
+            )
+            log.warning(message, self._account.model, missing, self._refusals.example(missing=True))
 
     async def start(self) -> None:
         """Start the engine now, so that its loading stays out of an estimate of the time left."""
@@ -116,6 +121,8 @@ class Client:
         if reply := self._refusals.replies.get(key):
             return reply
         values = self._shelf.get(key) if self._shelf else []
+        # Earlier releases stored some faults of the host as replies.
+        values = [value for value in values if not flaw_in(Reply.model_validate(value))]
         if request.wants_logprobs(self._settings):
             values = [value for value in values if value.get("logprobs")]
         if not values:
@@ -130,16 +137,12 @@ class Client:
         return reply
 
     async def _fetch(self, request: Request, key: str) -> Reply:
-        connection, price = await self._connection(), self._settings.price
-        body = request.body(self._settings, key)
-        # No token is shorter than a byte.
-        most = (
-            price.of(len(f"{self._settings.system}{request.prompt}".encode()) + 50, request.max_tokens) if price else 0
-        )
-        async with self._slots, self._budget.reserving(most) if self._budget else nullcontext():
+        connection = await self._connection()
+        meter = Meter(request, self._settings, self._spending, self._budget)
+        async with self._slots:
             try:
-                reply = await connection.complete(body)
-            except Refused as refusal:
+                reply = await connection.complete(request.body(self._settings, key), meter)
+            except Unanswered as refusal:
                 reply = self._refusals.add(key, request.prompt, refusal)
                 self._usage.add(key, request.purpose, reply, refused=True)
                 self._refusals.check(self._usage.answered)
@@ -147,9 +150,6 @@ class Client:
                 self._refusals.got_through()
                 self._put(key, reply, logprobs=request.wants_logprobs(self._settings))
                 self._usage.add(key, request.purpose, reply)
-                cost = self._spending.add(reply.prompt_tokens, reply.reply_tokens)
-                if self._budget:
-                    self._budget.spent += cost if reply.prompt_tokens or reply.finish_reason == "context" else most
         # A request that failed stays here, so that its error is collected on leaving.
         del self._in_flight[key]
         return reply
@@ -187,9 +187,7 @@ class Client:
                 await asyncio.sleep(0.5)
             self._engine.callback(lock.release)
         if limited and account.max_cost:
-            self._budget = Budget(
-                account.max_cost, sum(row.cost or 0 for row in spent(account.folder)) if account.folder else 0
-            )
+            self._budget = Budget(account.max_cost, total_cost(account.folder) if account.folder else 0)
         connection = await self._engine.enter_async_context(connect(self._store, settings))
         if self._shelf is None:
             self._open_shelf()

@@ -1,36 +1,39 @@
-"""The OpenAI protocol: one request, and its retries."""
+"""The OpenAI protocol: sending a request, and reading its reply."""
 
-import asyncio
-import json
 import logging
-import random
 import re
 import socket as sockets
-import time
 from collections.abc import Callable
-from itertools import count
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
-from crosstest.errors import InputError, JobError
+from crosstest.errors import InputError
+from crosstest.generation.budget import Meter
 from crosstest.generation.fitting import Fitter
 from crosstest.generation.pacing import Pacer
-from crosstest.generation.refusals import Refused, Response, TryAgain, meaning, message_in
+from crosstest.generation.refusals import TryAgain, Unanswered, Unclear, meaning
+from crosstest.generation.responses import (
+    Response,
+    Tokens,
+    body_of,
+    ending_of,
+    flaw_in,
+    message_in,
+    tokens_in,
+    unwrapped,
+)
+from crosstest.generation.retries import Retrier
 from crosstest.records.replies import Reply
 from crosstest.study.models import Model
 
-FIRST_WAIT = 0.5
-LONGEST_WAIT = 60.0
-TRIES = 12  # about six minutes of waiting
-TRIES_IF_NEVER_REACHED = 4
-TRIES_FOR_AN_EMPTY_ANSWER = 3
-RATE_LIMIT_PATIENCE = 900.0  # seconds in which no request at all succeeded
 # Replies are not streamed, and a long one from a busy server can take an hour.
 REPLY_TIMEOUT = 3 * 3600.0
-
+# Some of the model's text, in a body that need not be whole JSON.
+_WRITTEN = re.compile(r'"(content|text|reasoning|reasoning_content)":\s*"[^"]|"finish_reason":\s*"length"')
 
 log = logging.getLogger(__name__)
 
@@ -48,15 +51,13 @@ class Connection:
     ) -> None:
         self._settings = settings
         self._key = key
-        self._post_mortem = post_mortem
         self._name = f"The server for {settings.model}" + ("" if socket else f" at {settings.url}")
         self._fitter = Fitter()
         self._pacer = Pacer(settings.requests_per_minute, gently=socket is None)
         self._warned_of_cutting = False
         self._limit_field = "max_tokens"
-        self._reached = socket is not None
-        self._last_success = time.monotonic()
-        self._last_warning = float("-inf")
+        self._retrier = Retrier(self._name, self._pacer, post_mortem, reached=socket is not None)
+        self._gives_finish_reasons = False
         base = "http://localhost/v1" if socket else str(settings.url).rstrip("/")
         self._url = base + ("/chat/completions" if settings.chat else "/completions")
         self._proxy = None if socket else _proxy_for(base)
@@ -76,99 +77,85 @@ class Connection:
     async def close(self) -> None:
         await self._http.close()
 
-    async def complete(self, body: dict[str, Any]) -> Reply:
-        return await self._fitter.complete(body, self._send_with_retries)
+    async def complete(self, body: dict[str, Any], meter: Meter) -> Reply:
+        """A whole reply. Raises `Unanswered` if the prompt is refused, or if the request keeps failing."""
 
-    async def _send_with_retries(self, body: dict[str, Any]) -> Reply:
-        faults = 0
-        for attempt in count():
-            try:
-                reply = await self._send(body)
-            except TryAgain as problem:
-                last_lines = self._post_mortem()
-                if problem.no_reply and attempt + 1 >= TRIES_FOR_AN_EMPTY_ANSWER:
-                    raise Refused(f"{self._name}: {problem}. Check `url`, `model` and `chat`.") from None
-                # A rate limit is no fault while other requests get through.
-                faults += not problem.rate_limit
-                waited = time.monotonic() - self._last_success
-                starved = problem.rate_limit and max(waited, problem.wait) > RATE_LIMIT_PATIENCE
-                if not self._reached and faults >= TRIES_IF_NEVER_REACHED:
-                    raise JobError(
-                        f"{self._name} cannot be reached: {problem}. Check `url`, and that the server is running."
-                    ) from None
-                if faults >= TRIES or starved:
-                    raise JobError(
-                        f"{self._name} failed {attempt + 1} times in a row: {problem}. "
-                        f"Finished replies are kept; run again to continue.{last_lines}"
-                    ) from None
-                if self._reached and time.monotonic() - self._last_warning > LONGEST_WAIT:
-                    self._last_warning = time.monotonic()
-                    log.warning("%s: %s. Trying again.", self._name, problem)
-                if problem.rate_limit:
-                    self._pacer.refused(problem.wait)
-                    continue
-                backoff = min(FIRST_WAIT * 2 ** min(faults - 1, 20), LONGEST_WAIT) * random.uniform(0.75, 1.25)
-                wait = max(backoff, min(problem.wait, RATE_LIMIT_PATIENCE))
-            else:
-                self._last_success = time.monotonic()
-                break
-            await asyncio.sleep(wait)
-        return reply
+        async def send(fitted: dict[str, Any]) -> Reply:
+            return await self._retrier.send(_prompt_in(body), partial(self._try, fitted, meter))
 
-    async def _send(self, body: dict[str, Any]) -> Reply:
-        await self._pacer.turn()
-        field = self._limit_field
-        sent = {field if name == "max_tokens" else name: value for name, value in body.items()}
+        return await self._fitter.complete(body, send)
+
+    async def _try(self, body: dict[str, Any], meter: Meter) -> Reply:
+        async with meter.reserving():
+            await self._pacer.turn()
+            field = self._limit_field
+            response = await self._post({field if name == "max_tokens" else name: body[name] for name in body})
+            answer, failure = body_of(response), unwrapped(response)
+            tokens = tokens_in(answer)
+            if any(tokens) or (response.status == 200 and _WRITTEN.search(response.text)):
+                meter.charge(tokens)
+        if failure is None:
+            return self._noting_a_cut(self._whole_reply(response, answer, tokens), body)
+        if field == "max_tokens" and re.search("(?i)use .?max_completion_tokens", failure.text):
+            self._limit_field = "max_completion_tokens"
+            return await self._try(body, meter)
+        raise meaning(failure, self._tidy(message_in(failure)), self._name, self._settings, body)
+
+    async def _post(self, body: dict[str, Any]) -> Response:
         try:
-            async with self._http.post(self._url, json=sent, headers=self._headers, proxy=self._proxy) as answer:
-                response = Response(answer.status, answer.headers, (await answer.read()).decode(errors="replace"))
+            async with self._http.post(self._url, json=body, headers=self._headers, proxy=self._proxy) as answer:
+                self._retrier.reached = True
+                return Response(answer.status, answer.headers, (await answer.read()).decode(errors="replace"))
         except aiohttp.ClientHttpProxyError as error:
             # Its own text has the proxy's URL, which may hold a password.
-            raise TryAgain(f"the proxy answered HTTP {error.status}") from None
+            raise TryAgain(f"the proxy answered HTTP {error.status}", unreachable=True) from None
         except (aiohttp.ClientError, OSError) as error:
-            raise TryAgain(self._tidy(str(error)) or "the connection was lost or timed out") from None
-        self._reached = True
-        if response.status == 200:
-            return self._noting_a_cut(self._read(response), body)
-        if field == "max_tokens" and re.search("(?i)use .?max_completion_tokens", response.text):
-            self._limit_field = "max_completion_tokens"
-            return await self._send(body)
-        raise meaning(response, self._tidy(message_in(response)), self._name, self._settings, body)
+            unreachable = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+            reason = self._tidy(str(error)) or "the connection was lost or timed out"
+            raise TryAgain(reason, unreachable=unreachable) from None
 
-    def _read(self, response: Response) -> Reply:
+    def _whole_reply(self, response: Response, answer: dict[str, Any], tokens: Tokens) -> Reply:
         try:
-            # The standard library's reader takes half a surrogate pair, which a cut-off reply can end with.
-            answer = json.loads(response.text)
-            choice, usage = answer["choices"][0], answer.get("usage") or {}
-            message = choice["message"] if self._settings.chat else {"content": choice["text"]}
-            reply = Reply(
-                text=self._clean(message.get("content")),
-                reasoning=self._clean(message.get("reasoning") or message.get("reasoning_content")),
-                finish_reason=choice.get("finish_reason") or "stop",
-                prompt_tokens=usage.get("prompt_tokens") or 0,
-                reply_tokens=usage.get("completion_tokens") or 0,
-                logprob=_mean_logprob(choice.get("logprobs") or {}),
-            )
+            reply = self._read(answer["choices"][0], tokens)
         except (ValueError, LookupError, TypeError, AttributeError):
-            if "html" in response.headers.get("content-type", ""):
+            if "html" in response.headers.get("content-type", "") and not self._retrier.successes:
                 raise InputError(f"{self._name} answers with a web page. Check `url`; most end in /v1.") from None
-            said = self._tidy(message_in(response))
-            if (
-                isinstance(
-                    known := meaning(response._replace(status=400), said, self._name, self._settings, {}), Refused
-                )
-                and known.finish_reason != "missing"
-            ):
-                raise Refused(f"{self._name} filters every prompt: {said}.", known.finish_reason) from None
-            raise TryAgain(f"its answer holds no reply: {self._tidy(response.text)}", no_reply=True) from None
-        if reply.finish_reason in ("abort", "error", "insufficient_system_resource"):
-            raise TryAgain(f"it gave up on the reply ({reply.finish_reason})")
+            reason = f"its answer holds no reply: {self._tidy(response.text)}"
+            raise Unclear(reason, f"{self._name}: {reason}. Check `url`, `model` and `chat`.") from None
+        if flaw := flaw_in(reply):
+            raise Unclear(self._tidy(flaw))
         return reply
+
+    def _read(self, choice: dict[str, Any], tokens: Tokens) -> Reply:
+        if ending_of(choice.get("finish_reason")) == "content_filter" and not (
+            choice.get("message") or choice.get("text")
+        ):
+            error = InputError(f"{self._name} filters every prompt, so check `system` and `prompts`.")
+            raise Unanswered(error, "content_filter", self._tidy(f"the finish reason {choice['finish_reason']}"))
+        message = choice["message"] if self._settings.chat else {"content": choice["text"]}
+        text = self._clean(message.get("content") or message.get("refusal"))
+        return Reply(
+            text=text,
+            reasoning=self._clean(message.get("reasoning") or message.get("reasoning_content")),
+            finish_reason=self._finish_reason(choice, text),
+            prompt_tokens=tokens.prompt,
+            reply_tokens=tokens.reply,
+            logprob=_mean_logprob(choice.get("logprobs") or {}),
+        )
+
+    def _finish_reason(self, choice: dict[str, Any], text: str) -> str:
+        # A gateway may turn its provider's word into "stop".
+        if re.search("(?i)error|abort|timeout|cancel", native := str(choice.get("native_finish_reason"))):
+            return native
+        if "finish_reason" in choice:
+            self._gives_finish_reasons = True
+            return ending_of(choice["finish_reason"]) or str(choice["finish_reason"] or "none")
+        # The simplest servers never send the field, so there only an open code block shows a cut.
+        return "none" if self._gives_finish_reasons or text.count("```") % 2 else "stop"
 
     def _noting_a_cut(self, reply: Reply, body: dict[str, Any]) -> Reply:
         """Ollama, for one, cuts a prompt that is longer than its context, and says so only through this count."""
-        sent = body.get("prompt") or " ".join(message["content"] for message in body.get("messages", ()))
-        least = len(re.findall(r"[^\W\d_]+|\d{1,3}", sent))  # hardly any token holds two words
+        least = len(re.findall(r"[^\W\d_]+|\d{1,3}", _prompt_in(body)))  # hardly any token holds two words
         if 0 < reply.prompt_tokens < 0.6 * least and least > 100 and not self._warned_of_cutting:
             self._warned_of_cutting = True
             log.warning(
@@ -189,6 +176,10 @@ class Connection:
         if self._key:
             text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(self._key)}(?![A-Za-z0-9])", "[API key]", text)
         return " ".join(self._clean(text).split())[:600].rstrip(".")
+
+
+def _prompt_in(body: dict[str, Any]) -> str:
+    return body.get("prompt") or " ".join(message["content"] for message in body.get("messages", ()))
 
 
 def _mean_logprob(given: dict[str, Any]) -> float | None:

@@ -51,11 +51,15 @@ class Fitter:
         # Refusals are free, so try downwards: each number that the server named, as a cap and as a context, and halves.
         rooms = {number - probe.prompt_tokens for number in stated}
         halves = {wanted >> shift for shift in range(1, wanted.bit_length())}
-        for limit in sorted((n for n in stated | rooms | halves if _PROBE_TOKENS < n < wanted), reverse=True):
+        # The full limit comes first, so that a refusal of the moment shortens no reply.
+        limits = (limit for limit in {wanted} | stated | rooms | halves if _PROBE_TOKENS < limit <= wanted)
+        for limit in sorted(limits, reverse=True):
             try:
                 reply = await send({**body, "max_tokens": limit})
             except TooLong:
                 continue
+            if limit == wanted:
+                return reply
             # A context of n never takes a reply of n, so a stated number that is taken as it stands is a cap.
             if limit in stated - rooms and limit > probe.prompt_tokens * 2:
                 self._cap = max(limit, self._cap or 0)

@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 
+from crosstest.generation.responses import Tokens
 from crosstest.records.replies import REFUSALS, Reply
 from crosstest.records.usage import Usage
 from crosstest.records.views import Record, read_view, write_view
-from crosstest.study.models import Price
+from crosstest.study.models import Model, Price
+from crosstest.system.files import digest
 
 
 class Account(Record):
@@ -18,8 +20,26 @@ class Account(Record):
     folder: Path | None = None  # where each job's spending is kept
 
 
-def spent(folder: Path) -> list[Usage]:
-    return [row for path in sorted(folder.glob("*.jsonl")) for row in read_view(path, Usage)]
+class Purchases(Usage):
+    """What one job has bought on the same terms."""
+
+    terms: str = ""  # see `terms_of`; empty in the files of earlier releases
+    longest_reply: int = 0  # in tokens
+    assumed_cost: float = 0.0  # the most that the tokens can have cost which the host did not count
+
+
+def terms_of(settings: Model, max_tokens: int) -> str:
+    """A digest of the settings that decide how long replies are. Those bought on other terms predict nothing."""
+    return digest(settings.model, settings.extra, max_tokens)[:12]
+
+
+def spent(folder: Path) -> list[Purchases]:
+    return [row for path in sorted(folder.glob("*.jsonl")) for row in read_view(path, Purchases)]
+
+
+def total_cost(folder: Path) -> float:
+    """What counts against `max_cost`."""
+    return sum((row.cost or 0) + row.assumed_cost for row in spent(folder))
 
 
 class Spending:
@@ -28,45 +48,52 @@ class Spending:
     def __init__(self, account: Account, job: str, price: Price | None) -> None:
         self._price, self._saved, self._urgent = price, 0.0, account.max_cost is not None
         self._path = account.folder and account.folder / f"{job.replace(' ', '@')}@{account.model}.jsonl"
-        self._total = Usage(dataset=job.partition(" ")[2], model=account.model, purpose=job.partition(" ")[0])
-        if self._path and self._path.exists():
-            [self._total] = read_view(self._path, Usage)
+        self._nothing = Purchases(dataset=job.partition(" ")[2], model=account.model, purpose=job.partition(" ")[0])
+        earlier = read_view(self._path, Purchases) if self._path and self._path.exists() else ()
+        self._rows = {row.terms: row for row in earlier}
 
-    def add(self, prompt_tokens: int, reply_tokens: int) -> float:
-        """Count a reply, and return its cost."""
-        self._total = self._total.plus(prompt_tokens, reply_tokens, self._price)
+    def on(self, terms: str) -> Purchases:
+        return self._rows.get(terms, self._nothing)
+
+    def add(self, terms: str, tokens: Tokens, assumed_cost: float) -> None:
+        row = self.on(terms).plus(tokens.prompt, tokens.reply, self._price)
+        more = {"longest_reply": max(row.longest_reply, tokens.reply), "assumed_cost": row.assumed_cost + assumed_cost}
+        self._rows[terms] = row.model_copy(update={"terms": terms, **more})
         if self._urgent or time.monotonic() - self._saved > 2:
             self.save()
-        return self._price.of(prompt_tokens, reply_tokens) if self._price else 0.0
 
     def save(self) -> None:
         self._saved = time.monotonic()
         with suppress(OSError):  # the store will report a full disk
-            if self._path and self._total.requests:
-                write_view(self._path, [self._total])
+            if self._path and self._rows:
+                write_view(self._path, self._rows.values())
 
 
 class UsageCount:
     """The replies that a job has used, whether it bought them or found them in the store. Each counts once."""
 
     def __init__(self, dataset: str, model: str, price: Price | None) -> None:
-        self.answered = 0  # those that are no refusal
+        self.answered = 0  # those that are neither refused nor missing
         self._names, self._price = {"dataset": dataset, "model": model}, price
         self._seen: set[str] = set()
+        self._uncounted: set[str] = set()  # purposes whose cost is unknown, as the host counted no tokens
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, key: str, purpose: str, reply: Reply, *, refused: bool = False, shared: bool = False) -> None:
         if key not in self._seen:
             self._seen.add(key)
-            self.answered += not refused
-            if not shared:
+            self.answered += not (refused or reply.missing)
+            if reply.missing:
+                self._counts[purpose].update(missing=1)
+            elif not shared:
                 self._counts[purpose].update(
                     requests=1,
                     prompt_tokens=reply.prompt_tokens,
                     reply_tokens=reply.reply_tokens,
                     refused=int(refused or reply.finish_reason in REFUSALS),
-                    missing=int(reply.missing),
                 )
+                if reply.text and not (reply.prompt_tokens or reply.reply_tokens):
+                    self._uncounted.add(purpose)
 
     def rows(self) -> list[Usage]:
         return [
@@ -74,7 +101,9 @@ class UsageCount:
                 **self._names,
                 purpose=purpose,
                 **counts,
-                cost=self._price and self._price.of(counts["prompt_tokens"], counts["reply_tokens"]),
+                cost=self._price.of(counts["prompt_tokens"], counts["reply_tokens"])
+                if self._price and purpose not in self._uncounted
+                else None,
             )
             for purpose, counts in sorted(self._counts.items())
         ]
