@@ -37,9 +37,14 @@ include: "rules/report.smk"
 
 onstart:
     with mistakes_reported():
-        PLAN.start()
+        PLAN.start(OWN_TABLES)
+
+
+onsuccess:
+    PLAN.end()
 
 
 onerror:
+    PLAN.end()
     for failure in failures(FOLDER):
         print(failure.message, file=sys.stderr)

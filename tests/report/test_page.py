@@ -18,6 +18,7 @@ from stages import write_report
 from crosstest.records.views import write_view
 from crosstest.report import basis, explorer, page
 from crosstest.results.folder import Folder
+from crosstest.results.written import Written
 from crosstest.study.whole import Study
 
 
@@ -74,9 +75,11 @@ def test_every_link_leads_to_a_file(small):
 
 def test_a_rerun_elsewhere_gives_the_same_bytes_and_removes_what_is_stale(small, tmp_path):
     moved = Folder(shutil.copytree(small.root, tmp_path / "moved"))
-    for name in ("figures/old.png", "figures/selectors-2.pdf", "figures/.a.png.1.partial"):
-        (moved.root / name).write_text("stale")
-    (moved.figures / "notes.txt").write_text("the user's")
+    stale = [moved.figures / "old.png", moved.figures / "selectors-2.pdf"]
+    Written(moved).claim(stale)
+    for path in stale:
+        path.write_text("stale")
+    (moved.figures / "fig1.pdf").write_text("the user's")
     (moved.root / "matplotlibrc").write_text("axes.facecolor: red\ntext.usetex: True\nsavefig.bbox: tight\n")
     script = (
         "from crosstest.report.page import *; from stages import write_report; folder = Folder(); "
@@ -86,7 +89,7 @@ def test_a_rerun_elsewhere_gives_the_same_bytes_and_removes_what_is_stale(small,
     different = {"PYTHONHASHSEED": "7", "CROSSTEST_CORES": "1", "SOURCE_DATE_EPOCH": "86400", "TZ": "Asia/Tokyo"}
     different["PYTHONPATH"] = str(ROOT / "tests")
     subprocess.run([sys.executable, "-c", script], cwd=moved.root, env=os.environ | different, check=True)
-    assert results(moved) == results(small) | {"figures/notes.txt": b"the user's"}
+    assert results(moved) == results(small) | {"figures/fig1.pdf": b"the user's"}
     assert b"/Type3" not in (moved.figures / "selectors.pdf").read_bytes()
 
 

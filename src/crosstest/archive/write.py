@@ -17,10 +17,13 @@ from crosstest.experiments.selection.settings import own_selector
 from crosstest.generation.revisions import known_revision
 from crosstest.plan import launch
 from crosstest.plan.fingerprints import source_hash
+from crosstest.plan.ownership import written_in
 from crosstest.plan.targets import outputs, usage_files
+from crosstest.report.tables import TABLES as REPORT_TABLES
 from crosstest.results.folder import Folder
 from crosstest.results.opening import read_study
 from crosstest.store.sharing import copy_used
+from crosstest.store.shelf import is_store_file
 from crosstest.study.whole import Study
 from crosstest.system.files import WORKFLOW, replacing, visible_files
 
@@ -29,8 +32,8 @@ Entries = dict[str, Path | bytes]
 
 def write_archive(folder: Folder, output: Path) -> None:
     """Write the archive. Its bytes depend on the folder's contents alone."""
-    if output.is_dir() or (output.exists() and not zipfile.is_zipfile(output)):
-        raise InputError(f"{output} exists and is no archive. Name a new file, such as study.zip.")
+    if output.is_dir() or (output.exists() and not _is_archive(output)):
+        raise InputError(f"{output} exists and is no archive of crosstest's. Name a new file, such as study.zip.")
     lock = launch.take(folder) if os.access(folder.root, os.W_OK) else None
     try:
         with (
@@ -46,6 +49,14 @@ def write_archive(folder: Folder, output: Path) -> None:
             lock.release()
 
 
+def _is_archive(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {ABOUT, MANIFEST} <= set(archive.namelist())
+    except (zipfile.BadZipFile, OSError):
+        return False
+
+
 def _entries(folder: Folder) -> Entries:
     study = read_study(folder)
     if study.pick:
@@ -58,7 +69,8 @@ def _entries(folder: Folder) -> Entries:
         if not path.is_file():
             raise InputError(f"{path} is missing. Run the study again, which rebuilds it from the store.")
     results += filter(Path.exists, [folder.own_scores, *usage_files(study, folder)])
-    results += [file for tree in (folder.figures, folder.table("any").parent) for file in visible_files(tree)]
+    trees = (folder.figures, folder.table("any").parent)
+    results += [file for file in written_in(folder, REPORT_TABLES).files if file.parent in trees and file.is_file()]
     entries: Entries = {path.relative_to(folder.root).as_posix(): path for path in results}
 
     inputs, portable = _with_inputs(study, folder)
@@ -86,7 +98,7 @@ def _store(folder: Folder, scratch: Path) -> Entries:
     store = folder.store
     if store.is_symlink():
         copy_used(folder.store, sorted(folder.used.glob("*.json")), store := scratch)
-    files = visible_files(store)
+    files = list(filter(is_store_file, visible_files(store)))
     # A copy's name holds the time, which would make each archive differ.
     names = [file.with_name(f"{n}.segment") if store is scratch else file for n, file in enumerate(files)]
     return {f"store/{name.relative_to(store).as_posix()}": file for name, file in zip(names, files, strict=True)}

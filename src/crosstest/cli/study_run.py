@@ -7,10 +7,13 @@ from pathlib import Path
 
 from crosstest.errors import InputError, JobError
 from crosstest.plan import launch
+from crosstest.plan.ownership import check_folder
 from crosstest.plan.preflight import check_inputs
 from crosstest.plan.process import failure_reasons, snakemake
 from crosstest.plan.profiles import Profile, cancel_jobs, find_profile
+from crosstest.report.tables import TABLES as REPORT_TABLES
 from crosstest.results.folder import Folder
+from crosstest.results.written import Written
 from crosstest.study.whole import Study
 from crosstest.system.files import write_text
 
@@ -20,7 +23,7 @@ def run_study(study: Study, folder: Folder, profile_name: str, extra: list[str],
     dry_run = dry_run or bool({"-n", "--dry-run", "--dryrun"} & set(extra))
     if profile.executor == "slurm" and not dry_run and not shutil.which("sbatch"):
         raise InputError(f"--profile {profile_name}: there is no sbatch here. Run this on the cluster's login node.")
-    launch.check_folder(study, folder)
+    check_folder(study, folder, REPORT_TABLES)
     check_inputs(study, origin, download=not dry_run)
     if dry_run:
         _dry_run(study, folder, profile, extra)
@@ -28,7 +31,7 @@ def run_study(study: Study, folder: Folder, profile_name: str, extra: list[str],
 
     launch.take(folder)
     cancel_jobs(folder)
-    launch.freeze(study, folder)
+    launch.freeze(study, folder, REPORT_TABLES)
     launch.reopen(study, folder)
     folder.logs.mkdir(exist_ok=True)
     log = folder.logs / "snakemake.log"
@@ -41,6 +44,8 @@ def run_study(study: Study, folder: Folder, profile_name: str, extra: list[str],
             cancel_jobs(folder)
             print("\nStopped. Finished work is kept: run the same command to go on.", file=sys.stderr)
             sys.exit(130)
+        finally:
+            Written(folder).record_checksums()
     if status:
         ending = f"Finished work is kept: run the same command to go on. The logs are in {folder.logs}."
         raise JobError(f"{failure_reasons(folder, log)}\n{ending}")

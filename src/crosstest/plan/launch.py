@@ -6,11 +6,14 @@ import os
 import shutil
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.errors import InputError
+from crosstest.plan.ownership import planned_files, written_in
 from crosstest.plan.targets import outputs, usage_files
+from crosstest.records.tables import Table
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
@@ -60,21 +63,12 @@ def take(folder: Folder) -> Lock:
     return lock
 
 
-def check_folder(study: Study, folder: Folder) -> None:
-    """Refuse a folder where a run would replace a file that is not its own."""
-    written = {path.resolve() for path in (*outputs(study, folder), folder.report, folder.study)}
-    for source in study.user_files:
-        if source in written:
-            raise InputError(f"{source} is an input, and this run would overwrite it. Copy it, or use another --out.")
-    if not folder.lock.exists() and not (folder.root / ".lock").exists() and not os.path.lexists(folder.store):
-        ours = (folder.work, folder.figures, folder.table("any").parent)
-        for path in (*sorted(written), *ours):
-            if path.is_file() or (path.is_dir() and any(path.iterdir())):
-                raise InputError(f"{path} was not made by crosstest, and a run could overwrite it. Use another --out.")
-
-
-def freeze(study: Study, folder: Folder) -> None:
+def freeze(study: Study, folder: Folder, report_tables: Sequence[Table] = ()) -> None:
     """Record the study for the jobs to read, and clear away what an earlier run left that no longer holds."""
+    written = written_in(folder, report_tables)
+    for path, copy in written.keep_edited().items():
+        print(f"{path} was edited, and this run may replace it. Your version is kept as {copy}.", file=sys.stderr)
+    written.claim(planned_files(study, folder, report_tables))
     text = study.model_dump_json(indent=1) + "\n"
     if not folder.study.exists() or folder.study.read_text(encoding="utf-8") != text:
         if names := dropped(study, folder):
@@ -90,9 +84,8 @@ def freeze(study: Study, folder: Folder) -> None:
             before = outputs(read_study(folder), folder)
         except InputError:
             before = []
-        for path in set(before) - set(outputs(study, folder)):
-            if path.resolve() not in study.user_files:
-                path.unlink(missing_ok=True)
+        stale = set(before) - set(outputs(study, folder))
+        written.remove(path for path in stale if path.resolve() not in study.user_files)
         write_text(folder.study, text)
     shutil.rmtree(folder.failures, ignore_errors=True)
     try:
@@ -105,7 +98,7 @@ def freeze(study: Study, folder: Folder) -> None:
 def reopen(study: Study, folder: Folder) -> None:
     """Have the jobs run again that met refusals whose reason is unknown, and those whose count a killed run left."""
     for path in usage_files(study, folder):
-        if path.exists() and any(row.unstored for row in read_view(path, Usage)):
+        if path.exists() and any(row.missing for row in read_view(path, Usage)):
             path.unlink()
             stage, (dataset, _, model) = path.name.partition(".")[0], path.parts[-4:-1]
             view = {"sample": folder.replies, "backprompt": folder.trajectories, "judge": folder.judgements}[stage]

@@ -14,10 +14,13 @@ from typing import Any
 
 from crosstest.errors import InputError
 from crosstest.plan import launch
+from crosstest.plan.ownership import check_folder
 from crosstest.plan.resources import JobSize, Site, Work
 from crosstest.plan.slurm import Shortage
+from crosstest.records.tables import Table
 from crosstest.results.folder import Folder
 from crosstest.results.opening import read_study
+from crosstest.results.written import Written
 from crosstest.study.whole import Study
 
 # The keys of Snakemake's config that are no part of a study.
@@ -32,11 +35,16 @@ class Plan:
     frozen: bool = True  # whether the study is already recorded in its folder
     ran_out: dict[tuple[str, ...], list[Shortage]] = field(default_factory=dict)  # by rule and wildcards
 
-    def start(self) -> None:
+    def start(self, report_tables: Sequence[Table]) -> None:
         """Called only when jobs are about to run, so that merely reading the workflow changes nothing."""
         if not self.frozen:
+            check_folder(self.study, Folder(self.root), report_tables)
             launch.take(Folder(self.root))
-            launch.freeze(self.study, Folder(self.root))
+            launch.freeze(self.study, Folder(self.root), report_tables)
+
+    def end(self) -> None:
+        if not self.frozen:
+            Written(Folder(self.root)).record_checksums()
 
     def threads(self, work: Work = Work.PLAIN) -> Callable[[Any, Any], int]:
         return lambda wildcards, input: self.size(work, wildcards, input).threads
@@ -106,7 +114,7 @@ def open_plan(
     folder = out or Folder(launch.default_folder(study, source).absolute())
     if not launching:
         return Plan(read_study(folder), folder.root, site)
-    launch.check_folder(study, folder)
+    check_folder(study, folder)
     launch.anchor_variables()
     # Snakemake makes its working folder even to list the rules.
     if made := [path for path in (folder.root, *folder.root.parents) if not path.exists()]:

@@ -30,6 +30,7 @@ from crosstest.report.provenance import provenance
 from crosstest.results.claims import read_outcomes
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table, write_table
+from crosstest.results.written import Written
 from crosstest.study.whole import Study
 from crosstest.system.files import allocated_cores, write_text
 from crosstest.system.job import end_with_parent
@@ -81,6 +82,7 @@ def write_report(
     drawn.mkdir(parents=True, exist_ok=True)
     plots = [part for section in SECTIONS for part in section.parts if isinstance(part, Plot)]
     sheets = [(plot, name, rows) for plot in plots for name, rows in plot.sheets(data)]
+    _claim_figures(folder, [name for _, name, _ in sheets])
     # The slowest jobs go first, so that no core is left with one at the end.
     counts, *rest = _run(
         [
@@ -109,7 +111,6 @@ def write_report(
     layouts = {name: lay_out(shown_as[name], table, same) for name, table in data.items()}
     for name, layout in layouts.items():
         write_text(latex[name], latex_table(shown_as[name].table.title, layout))
-    _remove_stale(folder.figures, {name for _, name, _ in sheets})
 
     named = len(study.pairs) > 1
     remarks = {section.name: list(section.notices(study, data)) for section in SECTIONS}
@@ -172,10 +173,12 @@ def _parts(
             yield _ShownTable(part, layouts[part.table.name])
 
 
-def _remove_stale(figures: Path, current: set[str]) -> None:
-    for path in (*figures.glob("*.png"), *figures.glob("*.pdf"), *figures.glob(".*.partial")):
-        if path.stem not in current:
-            path.unlink()
+def _claim_figures(folder: Folder, names: list[str]) -> None:
+    """Make room for the figures that were drawn, and remove those of an earlier run that no longer are."""
+    current = [folder.figures / f"{name}.{suffix}" for name in names for suffix in ("png", "pdf")]
+    written = Written(folder)
+    written.claim(current)
+    written.remove(path for path in written.files if path.parent == folder.figures and path not in current)
 
 
 def _with_code(text: str) -> Markup:

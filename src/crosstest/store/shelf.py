@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import re
 import threading
 import time
 from collections import defaultdict
@@ -22,6 +23,12 @@ SYNC_SECONDS = 3.0
 USED: defaultdict[str, set[int]] = defaultdict(set)
 
 log = logging.getLogger(__name__)
+
+
+def is_store_file(path: Path) -> bool:
+    """Whether a file is named as the segments of any store format are, or as what a killed job left of one."""
+    name = r"\.*(\d+\.segment|\d{20}-[\w-]+\.(segment|jsonl|journal))(\.\w+\.partial|\.damaged)?|\.DS_Store|\.nfs\w+"
+    return re.fullmatch(name, path.name) is not None
 
 
 class Shelf:
