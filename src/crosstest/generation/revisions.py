@@ -1,6 +1,7 @@
 """Which weights a model's settings stand for."""
 
 import hashlib
+import os
 import re
 from pathlib import Path
 
@@ -49,17 +50,18 @@ def identity(store: Path, settings: Model) -> str | None:
     return digest(name, revision, settings.dtype, settings.quantization, settings.context_length)
 
 
+def sampled_bytes(path: Path, whole_up_to: int = 2**20) -> bytes:
+    """A file's contents. Weights run to hundreds of GB, so a large file is read at evenly spaced places."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        if size <= whole_up_to:
+            return file.read()
+        places = ((size - _BLOCK) * place // (_BLOCKS - 1) for place in range(_BLOCKS))
+        return b"".join(os.pread(file.fileno(), _BLOCK, place) for place in places)
+
+
 def _fingerprint(folder: Path) -> str:
-    """Weights run to hundreds of GB, so large files are read at evenly spaced places."""
     total = hashlib.sha256()
     for path in sorted(path for path in folder.iterdir() if path.suffix in _MODEL_FILES and path.is_file()):
-        size = path.stat().st_size
-        total.update(f"{path.name}\0{size}\0".encode())
-        with path.open("rb") as file:
-            if size <= 2**20:
-                total.update(file.read())
-                continue
-            for place in range(_BLOCKS):
-                file.seek((size - _BLOCK) * place // (_BLOCKS - 1))
-                total.update(file.read(_BLOCK))
+        total.update(f"{path.name}\0{path.stat().st_size}\0".encode() + sampled_bytes(path))
     return f"folder-{total.hexdigest()[:32]}"

@@ -70,6 +70,23 @@ class Point(Section):
     """Its value for each swept key."""
 
 
+class Origin(Section):
+    """Which stored replies are a model's own. crosstest works this out when a run starts."""
+
+    mark: str
+    """What its replies are marked with in the store."""
+    setup: str
+    """A hash of the engine, and of the server flags and their files that can change a reply."""
+    files: dict[str, str] = {}
+    """The hash of each file that a server flag names."""
+    url: str | None = None
+    """The server's address."""
+    serves: str | None = None
+    """What the server says it serves. It is empty if the server does not say, and unset if it was never reached."""
+    inherits: list[str] | Literal["all"] = []
+    """Earlier releases marked no reply. The unmarked ones that these entries asked for are its own too."""
+
+
 class _SharedKeys(Section):
     engine: EngineName
     """How the model is reached."""
@@ -95,6 +112,8 @@ class _SharedKeys(Section):
     """Make a model for each value of some of its keys, as in `{sampling.temperature: [0.2, 0.8]}`."""
     point: Point | None = None
     """Which point of a sweep this model is."""
+    origin: Origin | None = None
+    """Which stored replies are its own. A value in a study file is ignored."""
     concurrency: Count = 256
     """Requests in flight at once."""
     requests_per_minute: float | None = Field(None, gt=0)

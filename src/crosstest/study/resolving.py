@@ -1,5 +1,6 @@
 """Checks that span sections, and defaults that depend on other keys."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -96,7 +97,7 @@ def _model(name: str, study: Study, base_of: BaseOf) -> Model:
     model, key = study.models[name], ("models", name)
     _check_name(key, name)
     _check_known((*key, "datasets"), model.datasets or [], study.datasets)
-    update: dict[str, Any] = {}
+    update: dict[str, Any] = {"origin": None}
     for field in ("samples", "tests"):
         if (source := getattr(model, field)) is not None:
             update[field] = _existing((*key, field), source, base_of)
@@ -104,9 +105,20 @@ def _model(name: str, study: Study, base_of: BaseOf) -> Model:
         local = base_of((*key, "model")) / Path(model.model).expanduser()
         if model.model.startswith(("/", ".", "~")) or (local / "config.json").is_file():
             update["model"] = _existing((*key, "model"), model.model, base_of)
+    if model.serve_args:
+        update["serve_args"] = [_anchored(word, base_of((*key, "serve_args"))) for word in model.serve_args]
     if model.sampling:
         update["sampling"] = study.sampling.model_copy(update=model.sampling.model_dump(exclude_unset=True))
     return model.model_copy(update=update)
+
+
+def _anchored(argument: str, base: Path) -> str:
+    """A server starts in the results folder, so a path that is relative to the study file is made absolute."""
+    start, equals, value = argument.rpartition("=")
+    relative = re.search("[./]", value) and not value.startswith("/")
+    if relative and os.path.exists(base / value):  # noqa: PTH110 (an inline template is too long a name)
+        return f"{start}{equals}{(base / value).resolve()}"
+    return argument
 
 
 def _existing(key: Key, source: str, base_of: BaseOf) -> str:

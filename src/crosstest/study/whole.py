@@ -115,7 +115,8 @@ class Study(Section):
         def alike(name: str) -> object:
             keys = {"model", "revision", "dtype", "quantization", "context_length", "chat", "system", "extra"}
             sampling = self.sampling_of(name).model_dump(exclude={"programs", "suites"})
-            return self.models[name].model_dump(include=keys), sampled_alike and sampling
+            origin = self.models[name].origin
+            return self.models[name].model_dump(include=keys), origin and origin.mark, sampled_alike and sampling
 
         earlier = [name for place, name in self.asked if place == dataset and name < model]
         return [name for name in earlier if alike(name) == alike(model)]

@@ -15,7 +15,7 @@ from crosstest.study.section import Section
 if TYPE_CHECKING:
     from crosstest.study.models import Model
 
-# A flag that changes replies must come through its key, or stored replies would be served for other settings.
+# These flags have a key, which the rest of crosstest reads.
 _KEY_FOR_FLAG = {
     "model": "model",
     "revision": "revision",
