@@ -31,8 +31,9 @@ rule prepare_image:
     params:
         **stage(
             "prepare_image",
-            code=["pipeline/prepare_image.py", "sandbox", "environments"],
+            code=["pipeline/prepare_image.py", "pipeline/task_imports.py", "sandbox", "environments"],
             store=FOLDER.store,
+            settings=lambda w: STUDY.datasets[w.dataset].model_copy(update={"examples": None}),
             execution=EXECUTION,
         ),
     shell:

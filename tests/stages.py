@@ -3,6 +3,7 @@
 import inspect
 from importlib import import_module
 
+from crosstest.datasets.settings import Dataset
 from crosstest.experiments import EXPERIMENTS
 from crosstest.generation.spending import Account
 from crosstest.plan import targets
@@ -51,8 +52,8 @@ def load_tasks(folder, dataset, settings):
     on_pair("pipeline.load_tasks", folder, dataset, settings=settings)
 
 
-def prepare_image(folder, dataset, execution):
-    on_pair("pipeline.prepare_image", folder, dataset, execution=execution)
+def prepare_image(folder, dataset, execution, **settings):
+    on_pair("pipeline.prepare_image", folder, dataset, settings=Dataset(**settings), execution=execution)
 
 
 def check_references(folder, dataset, settings, execution, sampled_by):
