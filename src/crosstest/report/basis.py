@@ -16,7 +16,8 @@ from crosstest.records.replies import REFUSALS
 from crosstest.records.tasks import read_outlines
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
-from crosstest.report.tables import COVERAGE, LEFT_OUT, REPLIES, TABLES, USAGE, VERDICTS, WEAK_TESTS
+from crosstest.report.libraries import MissingLibraries
+from crosstest.report.tables import COVERAGE, LEFT_OUT, MISSING_LIBRARIES, REPLIES, TABLES, USAGE, VERDICTS, WEAK_TESTS
 from crosstest.results.folder import Folder
 from crosstest.results.tables import Rows
 from crosstest.study.whole import Study
@@ -63,6 +64,8 @@ def count_basis(folder: Folder, study: Study) -> dict[str, pd.DataFrame]:
                 rows.add(REPLIES, **pair, **row)
             for row in counts.verdicts():
                 rows.add(VERDICTS, **pair, **row)
+            for row in counts.libraries.rows(study.datasets[dataset].packages):
+                rows.add(MISSING_LIBRARIES, **pair, **row)
     totals: defaultdict[tuple[str, str, str], list[Usage]] = defaultdict(list)
     for used in (used for path in usage_files(study, folder) if path.exists() for used in read_view(path, Usage)):
         totals[used.dataset, used.model, used.purpose].append(used)
@@ -84,6 +87,7 @@ class _Counts:
     def __init__(self, folder: Folder, dataset: str, model: str) -> None:
         self.tasks: set[str] = set()
         self.tested: set[str] = set()
+        self.libraries = MissingLibraries()
         self._sizes: dict[str, list[int]] = {"program": [], "suite": []}
         self._odd: Counter[tuple[str, str]] = Counter()
         self._letters: dict[str, Counter[str]] = {"hidden": Counter(), "generated": Counter()}
@@ -96,6 +100,7 @@ class _Counts:
 
     def _add(self, matrix: Matrix) -> None:
         self.tasks.add(matrix.task_id)
+        self.libraries.add(matrix)
         if matrix.cases:
             self.tested.add(matrix.task_id)
         programs = [code.strip() for code in matrix.programs]

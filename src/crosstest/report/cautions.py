@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crosstest.display.text import read_csv
+from crosstest.environments.libraries import as_override
 from crosstest.experiments import EXPERIMENTS
 from crosstest.records.tables import Limit
 from crosstest.results.folder import Folder
@@ -19,6 +20,19 @@ class Caution(NamedTuple):
         more = f", and {len(self.shares) - 4} more" if len(self.shares) > 4 else ""
         start = f"{'Up to ' if len(self.shares) > 1 else ''}{_percent(self.shares[0][2])} of {self.limit.what}"
         return f"{start}{f' ({places}{more})' if named else ''}. {self.limit.effect}"
+
+
+class LibraryCaution(NamedTuple):
+    row: dict[str, str]  # of missing_libraries.csv
+
+    def sentence(self, named: bool = True) -> str:
+        row = self.row
+        whose = f" of {row['model']} on {row['dataset']}" if named else ""
+        return (
+            f"{row['failed']} of {row['programs']} programs{whose} failed on a library that the sandbox lacks: "
+            f"{row['libraries']}. They count as wrong. To run them, check that these are the names on PyPI, and give "
+            f"the dataset `{row['setting']}`, or add {as_override(row['dataset'], row['setting'])}."
+        )
 
 
 _LONGER = "Raise sampling.max_tokens."
@@ -60,8 +74,10 @@ LIMITS = (
 # fmt: on
 
 
-def cautions(folder: Folder) -> Iterator[Caution]:
-    """Each limit that some dataset and model exceeds."""
+def cautions(folder: Folder) -> Iterator[Caution | LibraryCaution]:
+    """Each model that chose a missing library, and each limit that some dataset and model exceeds."""
+    if (libraries := folder.table("missing_libraries")).exists():
+        yield from map(LibraryCaution, read_csv(libraries))
     paths = {limit.table: folder.table(limit.table) for limit in LIMITS}
     tables = {name: read_csv(path) for name, path in paths.items() if path.exists()}
     for limit in LIMITS:

@@ -41,10 +41,16 @@ WEAK_TESTS = Table(
     "A program that gives this answer to every input passes the hidden test. These tasks are still scored.",
     text("dataset", "task_id", "answer"),
 )
+MISSING_LIBRARIES = Table(
+    "missing_libraries",
+    "Programs that chose a library that the sandbox lacks",
+    "They failed the hidden test on an import, and count as wrong. The dataset's `setting` would add what they import.",
+    (*PAIR, *count("programs", "failed"), *text("libraries", "setting")),
+)
 USAGE = Table(
     "usage",
     "Requests, tokens and cost",
     "Of the replies that these results rest on, whenever they were bought. A refused request counts as an empty reply.",
     (*PAIR, *text("purpose"), *count("requests", "prompt_tokens", "reply_tokens", "refused"), *number("cost")),
 )
-TABLES = (REPLIES, VERDICTS, COVERAGE, LEFT_OUT, WEAK_TESTS, USAGE)
+TABLES = (REPLIES, VERDICTS, COVERAGE, LEFT_OUT, WEAK_TESTS, MISSING_LIBRARIES, USAGE)

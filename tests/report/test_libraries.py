@@ -1,0 +1,27 @@
+from crosstest.records.cells import Matrix, Outcome, Verdict
+from crosstest.report.cautions import LibraryCaution
+from crosstest.report.libraries import MissingLibraries
+
+RUNS = [
+    ("import numpy\nimport pandas\nimport sklearn", "pandas"),
+    ("def f():\n    import pandas", "pandas"),
+    ("__import__('yaml')", "yaml"),
+    ("import scipy.magic", "scipy.magic"),
+    ("from solution import f", "solution"),
+]
+
+
+def test_programs_that_chose_a_missing_library_are_counted_with_the_line_that_adds_it():
+    hidden = [Outcome(verdict=Verdict.ERROR, message=f"ModuleNotFoundError: No module named '{m}'") for _, m in RUNS]
+    programs = [program for program, _ in RUNS]
+    counts = MissingLibraries()
+    assert not list(counts.rows([]))
+    counts.add(
+        Matrix(task_id="t", seed=0, programs=programs, hidden=hidden, cases=[], suites=[], verdicts=[], outputs=[])
+    )
+    [row] = counts.rows(["six>=1"])
+    setting = 'packages: ["six>=1", "pandas", "pyyaml", "scikit-learn"]'
+    assert row == {"programs": 5, "failed": 3, "libraries": "pandas (2), yaml (1)", "setting": setting}
+    sentence = LibraryCaution(row | {"dataset": "mine", "model": "m"}).sentence()
+    assert sentence.startswith("3 of 5 programs of m on mine failed")
+    assert """--set 'datasets.mine.packages=["six>=1", "pandas", "pyyaml", "scikit-learn"]'""" in sentence
