@@ -59,6 +59,35 @@ def test_a_changed_record_is_a_miss_until_replaced(tmp_path):
     assert (Shelf(tmp_path, "s").get("a"), Shelf(tmp_path, "s").get("b")) == (["again"], ["kept"])
 
 
+@pytest.mark.parametrize("sealed", [True, False])
+def test_a_flipped_bit_loses_at_most_the_record_whose_body_it_is_in(tmp_path, sealed):
+    values = {"a": 1234, "b": "x^" * 9, "c": [5, 6]}
+    [segment] = filled(tmp_path, values)
+    data = segment.read_bytes()
+    bodies = [range(at := data.index(each.body), at + len(each.body)) for each in Segment(segment).records()]
+    data = data if sealed else data[: bodies[-1].stop]
+    chance = random.Random(0)
+    for place in range(data.index(b"\n"), len(data)):
+        segment.write_bytes(data[:place] + bytes([data[place] ^ 1 << chance.randrange(8)]) + data[place + 1 :])
+        shelf = Shelf(tmp_path, "s")
+        for (key, value), body in zip(values.items(), bodies, strict=True):
+            if shelf.get(key) != [value]:
+                assert (shelf.get(key), place in body) == ([], True)
+                assert Segment(segment).check()
+
+
+def test_the_records_after_a_block_of_zeros_outlive_a_merge(tmp_path, caplog):
+    [segment] = filled(tmp_path, {str(n): n for n in range(100)})
+    data = segment.read_bytes()
+    starts = [data.index(record.body) - 20 for record in Segment(segment).records()]
+    segment.write_bytes(data[: starts[10]] + bytes(starts[20] - starts[10]) + data[starts[20] : starts[90]])
+    os.utime(segment, (0, 0))
+    compaction.mend(Segment(segment))
+    assert f"damaged at byte {starts[10]}" in caplog.text
+    assert [path.suffix for path in sorted((tmp_path / "s").iterdir())] == [".damaged", ".segment"]
+    assert sorted(Shelf(tmp_path, "s").values()) == [*range(10), *range(20, 90)]
+
+
 def test_a_newer_format_is_refused(tmp_path):
     [segment] = filled(tmp_path, {"a": 1})
     segment.write_text('{"format":3}\n')

@@ -62,6 +62,9 @@ def _journal_records(journal: Path) -> Iterator[tuple[str, bytes]]:
                 key, checksum = orjson.loads(label)
                 if zlib.crc32(line) == checksum:
                     yield key, line
+                    continue
+            if record.endswith(b"\n"):
+                log.warning("A record in %s is damaged; it will be computed again.", journal)
 
 
 def _read(place: _Place | bytes) -> bytes | None:

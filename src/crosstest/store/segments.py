@@ -4,7 +4,9 @@ One writer appends records to a segment, and seals it with an index. Nothing tha
 """
 
 import hashlib
+import logging
 import os
+import re
 import secrets
 import struct
 import time
@@ -12,6 +14,7 @@ import zlib
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -26,6 +29,10 @@ _FIRST_LINE = b'{"format":%d}\n' % FORMAT
 _HEAD = struct.Struct("<QQI")  # a record's tag, time and length
 _SEAL = struct.Struct("<QI4s")  # the number of records, the index's checksum, and a mark
 _MARK = b"seal"
+_BODY_START = b"\x78\x5e"  # how zlib's output begins at level 3
+_BLOCK = 1 << 16
+
+log = logging.getLogger(__name__)
 
 
 def tag_of(key: str) -> int:
@@ -44,11 +51,18 @@ class Record(NamedTuple):
 
     def opened(self) -> tuple[str, bytes] | None:
         """The key and the value's JSON, or None if the record is damaged."""
-        try:
-            key, _, line = zlib.decompress(self.body).partition(b"\n")
-        except zlib.error:
-            return None
-        return orjson.loads(key), line
+        return _opened(self.body)
+
+
+@lru_cache(maxsize=8)  # a record is opened to check it, and at once again to use it
+def _opened(body: bytes) -> tuple[str, bytes] | None:
+    stream = zlib.decompressobj()
+    try:
+        label, _, line = stream.decompress(body).partition(b"\n")
+        key = orjson.loads(label)
+    except (zlib.error, ValueError):
+        return None
+    return (key, line) if isinstance(key, str) and stream.eof and not stream.unused_data else None
 
 
 class Segment:
@@ -63,7 +77,10 @@ class Segment:
             self.size = os.fstat(file.fileno()).st_size
             index = _sealed_index(file, self.size)
             self.sealed = index is not None
-            self.tags, self._offsets = index or _index(_scan(file, self.size))
+            places, faults = ([], []) if index else _scan(file, self.size)
+            self.tags, self._offsets = index or _index(places)
+            # A live writer may be in the middle of its last record.
+            self.damage = faults if os.fstat(file.fileno()).st_size == self.size else []
 
     def find(self, tag: int) -> list[Record]:
         start = bisect_left(self.tags, tag)
@@ -73,6 +90,13 @@ class Segment:
 
     def records(self) -> Iterator[Record]:
         return read_records(self.path, sorted(self._offsets))
+
+    def check(self) -> list[int]:
+        """Read every record, and return the offsets at which the file is damaged."""
+        if not self.sealed:
+            return self.damage
+        with self.path.open("rb", buffering=0) as file:
+            return [offset for offset in sorted(self._offsets) if not _intact_at(file, offset, self.size)]
 
 
 class Writer:
@@ -115,11 +139,39 @@ class Writer:
 
 
 def read_records(path: Path, offsets: Iterable[int]) -> Iterator[Record]:
+    """Those that can be read. The others are reported."""
     with path.open("rb", buffering=0) as file:
         size = os.fstat(file.fileno()).st_size
         for offset in offsets:
-            tag, when, length = _HEAD.unpack(os.pread(file.fileno(), _HEAD.size, offset).ljust(_HEAD.size))
-            yield Record(when, tag, os.pread(file.fileno(), min(length, size), offset + _HEAD.size))
+            if record := _intact_at(file, offset, size) or _recovered_at(file, offset):
+                yield record
+            else:
+                log.warning("Warning: the record at byte %d of %s is damaged, and is left out.", offset, path)
+
+
+def _intact_at(file: BinaryIO, offset: int, size: int) -> Record | None:
+    tag, when, length = _HEAD.unpack(os.pread(file.fileno(), _HEAD.size, offset).ljust(_HEAD.size))
+    if offset + _HEAD.size + length > size:
+        return None
+    body = os.pread(file.fileno(), length, offset + _HEAD.size)
+    opened = _opened(body)
+    return Record(when, tag, body) if opened and tag_of(opened[0]) == tag else None
+
+
+def _recovered_at(file: BinaryIO, offset: int) -> Record | None:
+    """A record whose head is damaged. Its body holds its key, marks its own end and has a checksum."""
+    stream, start, length = zlib.decompressobj(), offset + _HEAD.size, 0
+    try:
+        while not stream.eof and (block := os.pread(file.fileno(), _BLOCK, start + length)):
+            stream.decompress(block)
+            length += len(block) - len(stream.unused_data)
+    except zlib.error:
+        return None
+    body = os.pread(file.fileno(), length, start)
+    if (opened := _opened(body)) is None:
+        return None
+    _, when, _ = _HEAD.unpack(os.pread(file.fileno(), _HEAD.size, offset))
+    return Record(when, tag_of(opened[0]), body)
 
 
 def _index(places: Iterable[tuple[int, int]]) -> tuple["array[int]", "array[int]"]:
@@ -139,13 +191,26 @@ def _sealed_index(file: BinaryIO, size: int) -> tuple["array[int]", "array[int]"
     return (array("Q", index[: 8 * count]), array("Q", index[8 * count :])) if zlib.crc32(index) == checksum else None
 
 
-def _scan(file: BinaryIO, size: int) -> Iterator[tuple[int, int]]:
-    """The tag and offset of each whole record, in a segment that is still being written, or whose writer was killed."""
+def _scan(file: BinaryIO, size: int) -> tuple[list[tuple[int, int]], list[int]]:
+    """The tag and offset of each readable record in a segment with no index, and the offsets of any damage."""
+    places, damage = [], [0] * (0 < size < len(_FIRST_LINE))
     offset = len(_FIRST_LINE)
-    while offset + _HEAD.size <= size:
-        file.seek(offset)
-        tag, _, length = _HEAD.unpack(file.read(_HEAD.size))
-        if not tag or offset + _HEAD.size + length > size:
-            return
-        yield tag, offset
-        offset += _HEAD.size + length
+    while offset < size:
+        if (record := _intact_at(file, offset, size)) is None:
+            damage.append(offset)
+            if (found := _next_record(file, offset, size)) is None:
+                break
+            offset, record = found
+        places.append((record.tag, offset))
+        offset += _HEAD.size + len(record.body)
+    return places, damage
+
+
+def _next_record(file: BinaryIO, offset: int, size: int) -> tuple[int, Record] | None:
+    """The first record from an offset on that can be recovered, with its own offset."""
+    for start in range(offset, size, _BLOCK):
+        block = os.pread(file.fileno(), _BLOCK + len(_BODY_START) - 1, start + _HEAD.size)
+        for match in re.finditer(re.escape(_BODY_START), block):
+            if record := _recovered_at(file, start + match.start()):
+                return start + match.start(), record
+    return None

@@ -1,11 +1,11 @@
 """A shelf: one folder of the store, which any number of jobs can read and add to at once, with no lock."""
 
 import errno
-import logging
 import re
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -21,8 +21,6 @@ from crosstest.system.files import cache_folder
 SYNC_SECONDS = 3.0
 # The tags of the keys that this process has found or added, by the shelf's name. A job saves them when it ends.
 USED: defaultdict[str, set[int]] = defaultdict(set)
-
-log = logging.getLogger(__name__)
 
 
 def is_store_file(path: Path) -> bool:
@@ -59,9 +57,7 @@ class Shelf:
         """Every intact value under a key, oldest first."""
         tag, lines = tag_of(key), self._old.lines(key)
         for record in self.records(tag):
-            if (opened := record.opened()) is None:
-                log.warning("A record in %s is damaged; it will be computed again.", self._folder)
-            elif opened[0] == key:
+            if (opened := record.opened()) and opened[0] == key:
                 lines.append(opened[1])
         if lines:
             self._used.add(tag)
@@ -89,6 +85,18 @@ class Shelf:
             with self._lock:
                 self._unsaved += [*converted, *other.records(tag)]
                 self._save()
+
+    def lacking(self, tags: Iterable[int]) -> list[int]:
+        """Those of the tags that have no intact record."""
+        old = {tag_of(key): key for key in self._old.index}
+        return [tag for tag in tags if not self.records(tag) and not (tag in old and self._old.lines(old[tag]))]
+
+    def values(self) -> Iterator[Any]:
+        """Every intact value of a shelf that nobody is writing to."""
+        for key in self._old.index:
+            yield from map(orjson.loads, self._old.lines(key))
+        for segment in self._segments.values():
+            yield from (orjson.loads(opened[1]) for record in segment.records() if (opened := record.opened()))
 
     def records(self, tag: int) -> list[Record]:
         with self._lock:
