@@ -1,10 +1,7 @@
 """A study's selectors, with the user's own loaded from their files."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 
@@ -16,6 +13,7 @@ from crosstest.experiments.selection.settings import Selection
 from crosstest.records.cells import Matrix
 from crosstest.records.views import Record, read_view
 from crosstest.results.folder import Folder
+from crosstest.system.user_code import load_module
 
 
 class OwnScores(Record):
@@ -44,11 +42,10 @@ def on_task(task_id: str) -> Iterator[None]:
 
 
 def _load(file: str, name: str) -> OwnSelector:
-    sys.path.append(str(Path(file).parent))
     try:
-        module = sys.modules[f"selectors of {file}"] = ModuleType(f"selectors of {file}")
-        module.__file__ = file
-        exec(compile(Path(file).read_bytes(), file, "exec"), found := vars(module))
+        found = vars(load_module(file))
+    except InputError:
+        raise
     except (Exception, SystemExit) as error:
         raise InputError(f"{place_of(error, file)}: {type(error).__name__}: {error}. Correct the file.") from None
     if not callable(found.get(name)):
