@@ -1,9 +1,11 @@
 """Checking an archive: its files, its tables and, on request, its verdicts."""
 
+import json
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ from crosstest.archive.unpack import format_of, unpack
 from crosstest.errors import JobError
 from crosstest.experiments.selection.settings import NAMES
 from crosstest.plan import launch
+from crosstest.plan.fingerprints import source_hash
+from crosstest.plan.integrity import lost_replies
 from crosstest.plan.process import failure_reasons, snakemake
 from crosstest.plan.profiles import shipped_profile
 from crosstest.plan.targets import tables
@@ -21,6 +25,7 @@ from crosstest.results.folder import Folder
 from crosstest.results.opening import read_study
 from crosstest.results.tables import read_table
 from crosstest.study.execution import Execution
+from crosstest.study.whole import Study
 from crosstest.system.files import write_text
 
 TOLERANCE = 1e-9
@@ -36,7 +41,8 @@ def verify_archive(path: Path, execution: Execution | None, run_selectors: bool 
         unchecked = [] if run_selectors else [name for _, name in study.selection.own]
         if format_of(folder.root) == 1 and study.selection.selectors is None:
             unchecked.append("adaptive")  # it was not yet one of the defaults
-        sound = _passes("Tables", f"all recomputed from the verdicts, to {TOLERANCE:g}", _recompute(folder, unchecked))
+        sound = _passes("Sources", "every reply and input that the tables rest on is there", _lacking(folder, study))
+        sound &= _passes("Tables", f"all recomputed from the verdicts, to {TOLERANCE:g}", _recompute(folder, unchecked))
         if study.selection.own and not run_selectors:
             print(
                 f"Not recomputed: the rows of {', '.join(unchecked)}. That is the archive's own code, which would run "
@@ -55,6 +61,22 @@ def _passes(subject: str, success: str, problems: Iterator[str]) -> bool:
     for problem in found:
         print("  " + "".join(char if char.isprintable() else "?" for char in problem))
     return not found
+
+
+def _lacking(folder: Folder, study: Study) -> Iterator[str]:
+    views = [folder.finished, folder.table("selection"), *(folder.replies(*pair) for pair in study.pairs)]
+    if absent := [path for path in views if not path.is_file()]:
+        yield from (f"{path.relative_to(folder.root)}: missing" for path in absent)
+        return
+    yield from map(str, lost_replies(study, folder))
+    hashes = json.loads(folder.finished.read_bytes())["inputs"]
+    for source, expected in zip_longest(study.user_files, hashes):
+        if source is None:
+            continue
+        if source.is_absolute() or ".." in source.parts or not (folder.root / source).exists():
+            yield f"{source}: not in the archive"
+        elif source_hash(str(folder.root / source), within=folder.root) != expected:
+            yield f"{source}: it, or a file that it reads, is not the one that the study ran with"
 
 
 def _recompute(folder: Folder, unchecked: list[str]) -> Iterator[str]:

@@ -17,6 +17,7 @@ from crosstest.experiments.selection.settings import own_selector
 from crosstest.generation.revisions import known_revision
 from crosstest.plan import launch
 from crosstest.plan.fingerprints import source_hash
+from crosstest.plan.integrity import asking_jobs, lost_replies
 from crosstest.plan.ownership import written_in
 from crosstest.plan.targets import outputs, usage_files
 from crosstest.report.tables import TABLES as REPORT_TABLES
@@ -26,12 +27,13 @@ from crosstest.store.sharing import copy_used
 from crosstest.store.shelf import is_store_file
 from crosstest.study.whole import Study
 from crosstest.system.files import WORKFLOW, replacing, visible_files
+from crosstest.system.user_code import bundle
 
 Entries = dict[str, Path | bytes]
 
 
-def write_archive(folder: Folder, output: Path) -> None:
-    """Write the archive. Its bytes depend on the folder's contents alone."""
+def write_archive(folder: Folder, output: Path) -> list[Path]:
+    """Write the archive, and return the user's files that it holds. Its bytes depend on the folder's contents alone."""
     if output.is_dir() or (output.exists() and not _is_archive(output)):
         raise InputError(f"{output} exists and is no archive of crosstest's. Name a new file, such as study.zip.")
     lock = launch.take(folder) if os.access(folder.root, os.W_OK) else None
@@ -47,6 +49,7 @@ def write_archive(folder: Folder, output: Path) -> None:
     finally:
         if lock is not None:
             lock.release()
+    return [file for name, file in entries.items() if name.startswith("inputs/") and isinstance(file, Path)]
 
 
 def _is_archive(path: Path) -> bool:
@@ -61,6 +64,10 @@ def _entries(folder: Folder) -> Entries:
     study = read_study(folder)
     if study.pick:
         raise InputError(f"{folder.root} holds picks, which have no scores to verify. Share its picks.jsonl instead.")
+    for loss in lost_replies(study, folder):
+        raise InputError(
+            f"{loss}. Restore {folder.store} from a copy, or run the study again, which asks for them anew."
+        )
     # A folder that the last release finished has no newer table, and is still whole.
     older = not folder.own_scores.exists()
     results = [*outputs(study, folder), folder.report, folder.finished]
@@ -69,6 +76,8 @@ def _entries(folder: Folder) -> Entries:
         if not path.is_file():
             raise InputError(f"{path} is missing. Run the study again, which rebuilds it from the store.")
     results += filter(Path.exists, [folder.own_scores, *usage_files(study, folder)])
+    results += filter(Path.exists, (job.used for job in asking_jobs(study, folder)))
+    results += filter(is_store_file, visible_files(folder.root / "choices"))
     trees = (folder.figures, folder.table("any").parent)
     results += [file for file in written_in(folder, REPORT_TABLES).files if file.parent in trees and file.is_file()]
     entries: Entries = {path.relative_to(folder.root).as_posix(): path for path in results}
@@ -117,6 +126,10 @@ def _with_inputs(study: Study, folder: Folder) -> tuple[Entries, Study]:
         moved[str(study.user_files[number])] = place = f"inputs/{number}/{source.name}"
         if source.is_dir():
             entries |= {f"{place}/{file.relative_to(source).as_posix()}": file for file in visible_files(source)}
+        elif source.suffix == ".py":
+            files = bundle(source)
+            entries |= {f"inputs/{number}/{name}": file for name, file in files.items()}
+            moved[str(study.user_files[number])] = f"inputs/{number}/{next(iter(files))}"
         else:
             entries[place] = source
     settings = study.model_dump()

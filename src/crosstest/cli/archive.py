@@ -14,5 +14,6 @@ def archive(
     """Pack a finished study into one ZIP file."""
     from crosstest.archive.write import write_archive
 
-    write_archive(finished_folder(results), output)
+    for file in write_archive(finished_folder(results), output):
+        print(f"Included {file}")
     print(f"Wrote {output}")

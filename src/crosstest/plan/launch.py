@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.errors import InputError
+from crosstest.plan.integrity import asking_jobs, recover
 from crosstest.plan.ownership import planned_files, written_in
-from crosstest.plan.targets import outputs, usage_files
+from crosstest.plan.targets import outputs
 from crosstest.records.tables import Table
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
@@ -96,13 +97,12 @@ def freeze(study: Study, folder: Folder, report_tables: Sequence[Table] = ()) ->
 
 
 def reopen(study: Study, folder: Folder) -> None:
-    """Have the jobs run again that met refusals whose reason is unknown, and those whose count a killed run left."""
-    for path in usage_files(study, folder):
-        if path.exists() and any(row.missing for row in read_view(path, Usage)):
-            path.unlink()
-            stage, (dataset, _, model) = path.name.partition(".")[0], path.parts[-4:-1]
-            view = {"sample": folder.replies, "backprompt": folder.trajectories, "judge": folder.judgements}[stage]
-            view(dataset, model).unlink(missing_ok=True)
+    """Have the jobs run again whose replies are missing or lost, and those whose count a killed run left."""
+    recover(study, folder)
+    for job in asking_jobs(study, folder):
+        if job.usage.exists() and any(row.missing for row in read_view(job.usage, Usage)):
+            job.usage.unlink()
+            job.view.unlink(missing_ok=True)
     shutil.rmtree(folder.logs / "progress", ignore_errors=True)
     for count in folder.work.rglob("*.pending"):
         count.unlink()

@@ -83,7 +83,7 @@ def not_ours(path: Path) -> InputError:
 
 
 def keep_copy(folder: Folder, path: Path) -> Path:
-    """Copy a file to `kept/`, which no run ever clears. Its name there holds a hash, so it replaces no other version."""
+    """Copy a file to `kept/`, which no run ever clears. Its name gains a hash, so it replaces no other version."""
     place = folder.root / "kept" / path.relative_to(folder.root)
     place = place.with_stem(f"{place.stem}-{file_sha256(path)[:8]}")
     with path.open("rb") as source, replacing(place, durable=True) as copy:
