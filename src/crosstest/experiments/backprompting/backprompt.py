@@ -57,6 +57,7 @@ def backprompt(
         loops, spool = _loops(tasks, seeds, bench), _Spool(file)
         with progress(f"Backprompting {model} on {dataset}", len(loops) * backprompting.rounds) as advance:
             asyncio.run(_play(client, bench, loops, spool, advance))
+        loops = [loop for loop in loops if loop.programs]  # the others lack a reply in their first round
         with progress(f"Crossing the rounds of {model} on {dataset}", len(loops)) as advance:
             write_view(trajectories, _trajectories(loops, spool, advance))
     client.write_usage(usage)

@@ -1,6 +1,6 @@
 """One model's trajectories on one dataset, and its independent samples, as values by arm, round and task."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -44,10 +44,11 @@ class Curves:
         self._spending: dict[str, list[float]] = {}
         for trajectory in read_view(trajectories, Trajectory):
             self._add_trajectory(trajectory)
-        tokens: dict[tuple[str, int, str], Counter[int]] = defaultdict(Counter)
+        tokens: dict[tuple[str, int, str], list[int]] = defaultdict(list)
         for sample in read_view(replies, Sample):
-            spent = sample.reply.prompt_tokens + sample.reply.reply_tokens
-            tokens[sample.task_id, sample.seed, sample.kind][sample.index] = spent
+            if not sample.reply.missing:
+                spent = sample.reply.prompt_tokens + sample.reply.reply_tokens
+                tokens[sample.task_id, sample.seed, sample.kind].append(spent)
         for matrix in scored_matrices(matrices):
             self._add_samples(matrix, *(tokens[matrix.task_id, matrix.seed, kind] for kind in ("program", "suite")))
 
@@ -97,12 +98,11 @@ class Curves:
         tokens = np.cumsum([round_.tokens for round_ in trajectory.rounds], dtype=np.float64)
         self._add(arm, matrix, _measure(matrix, selectors, len(tokens)) | {"tokens": tokens})
 
-    def _add_samples(self, matrix: Matrix, program_tokens: Counter[int], suite_tokens: Counter[int]) -> None:
+    def _add_samples(self, matrix: Matrix, program_tokens: list[int], suite_tokens: list[int]) -> None:
         count = len(matrix.programs)
         self.samples = max(self.samples, count)
         programs, suites = (
-            np.cumsum([spent[index] for index in range(count)], dtype=np.float64)
-            for spent in (program_tokens, suite_tokens)
+            np.cumsum([*spent, *[0] * count][:count], dtype=np.float64) for spent in (program_tokens, suite_tokens)
         )
         measures = _measure(matrix, self._selectors, min(count, max(self.rounds.values(), default=0)))
         self._add(SAMPLING, matrix, measures | {"tokens": programs + suites, "program_tokens": programs})

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from crosstest.experiments.backprompting.cutting import cut, latest, share_out
@@ -10,6 +11,7 @@ from crosstest.experiments.backprompting.feedback import as_one_file, oracle_fee
 from crosstest.experiments.backprompting.memory import read_insights, read_summary
 from crosstest.experiments.backprompting.settings import Arm, Backprompting
 from crosstest.extraction.programs import extract_program
+from crosstest.extraction.reasoning import finished_text
 from crosstest.extraction.suites import extract_suite, whole_lines
 from crosstest.generation.prompts import render
 from crosstest.generation.questions import Kind, task_request
@@ -24,6 +26,10 @@ from crosstest.study.models import Model, Sampling
 
 _CHARACTERS_A_TOKEN = 3  # on the low side for code, so that a first try nearly always fits
 _LEAST_ROOM = 200
+
+
+class _ReplyMissing(Exception):
+    """A fault of the host left a request unanswered."""
 
 
 @dataclass
@@ -65,11 +71,26 @@ class Loop:
     _tokens: int = 0
 
     async def rounds(self) -> AsyncIterator[Round]:
-        for number in range(self.bench.backprompting.rounds):
-            yield await self._round(number)
-
-    async def _round(self, number: int) -> Round:
+        """A missing reply ends the trajectory at its last whole round, since all later prompts depend on it."""
         settings = self.bench.backprompting
+        for number in range(settings.rounds):
+            try:
+                played = await self._attempt(number)
+            except _ReplyMissing:
+                del self.programs[number:], self.suites[number:], self.logprobs[number:]
+                return
+            if number < settings.rounds - 1:
+                try:
+                    readable = await self._remember(number, played.feedback)
+                except _ReplyMissing:
+                    yield played
+                    return
+                memory = latest(self._memory, settings.memory_chars)
+                played = played.model_copy(update={"memory": memory, "unreadable": not readable})
+            yield played
+
+    async def _attempt(self, number: int) -> Round:
+        """A round up to its feedback."""
         if self.arm.feedback == "oracle":
             program_reply, suite_reply = await self._program(number, ""), ""
         elif self.arm.order == "test_first":
@@ -79,25 +100,16 @@ class Loop:
             program_reply = await self._program(number, "")
             suite_reply = await self._suite(number, self.programs[-1].strip("\n"))
         else:
-            program_reply, suite_reply = await asyncio.gather(self._program(number, ""), self._suite(number, ""))
-        # The memory call below is charged to the round that it informs, so no round's cost depends on `rounds`.
+            program_reply, suite_reply = await _both(self._program(number, ""), self._suite(number, ""))
+        # A memory call is charged to the round that it informs, so no round's cost depends on `rounds`.
         tokens, self._tokens = self._tokens, 0
         feedback = await self._feedback()
-        last = number == settings.rounds - 1
-        readable = last or await self._remember(number, feedback)
-        return Round(
-            program_reply=program_reply,
-            suite_reply=suite_reply,
-            feedback=feedback,
-            memory="" if last else latest(self._memory, settings.memory_chars),
-            unreadable=not readable,
-            tokens=tokens,
-        )
+        return Round(program_reply=program_reply, suite_reply=suite_reply, feedback=feedback, memory="", tokens=tokens)
 
     async def _program(self, number: int, suite: str) -> str:
         reply = await self._sample("program", number, suite=suite)
         self.logprobs.append(reply.logprob)
-        self.programs.append(extract_program(self.task, reply.text, "reply"))
+        self.programs.append(extract_program(self.task, finished_text(reply), "reply"))
         return reply.text
 
     async def _suite(self, number: int, program: str) -> str:
@@ -172,6 +184,8 @@ class Loop:
             shown = share_out(parts, room)
             asked = replace(request, prompt=prompt(shown))
             reply = await self.bench.ask(asked)
+            if reply.missing:
+                raise _ReplyMissing
             self._tokens += reply.prompt_tokens + reply.reply_tokens
             used = sum(map(len, shown.values()))
             # A program can do without its notes, but notes made from no feedback would be invented.
@@ -180,6 +194,18 @@ class Loop:
                 self.answered += 1
                 return reply
             room = used // 2 if used > _LEAST_ROOM else 0
+
+
+async def _both(first: Awaitable[str], second: Awaitable[str]) -> list[str]:
+    """Where one reply is missing the other is still waited for, since it is paid for and the next run needs it."""
+    tasks = [asyncio.ensure_future(first), asyncio.ensure_future(second)]
+    try:
+        return await asyncio.gather(*tasks)
+    except _ReplyMissing:
+        for task in tasks:
+            with suppress(_ReplyMissing):
+                await task
+        raise
 
 
 def _was_crowded_out(reply: Reply, request: Request, added: int) -> bool:

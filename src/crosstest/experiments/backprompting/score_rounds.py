@@ -67,8 +67,12 @@ def _tabulate(rows: Rows, curves: Curves, arm: ArmName, round_: int, selectors: 
         if arm != SAMPLING:
             for matched, samples in _equal_budgets(curves, arm, round_, name):
                 rival = _sampling(curves, samples, "random" if name == "last" else name)
-                scores = {"pass_at_1": rates.mean(), "sampling": rival.mean(), "gain": interval(rates - rival)}
-                rows.add(GAIN, **place, selector=name, matched=matched, samples=samples, **scores)
+                gains = (rates - rival).dropna()  # missing replies can leave a task with only one of the two
+                if len(gains):
+                    scores = {"pass_at_1": rates[gains.index].mean(), "sampling": rival[gains.index].mean()}
+                    rows.add(
+                        GAIN, **place, selector=name, matched=matched, samples=samples, gain=interval(gains), **scores
+                    )
     if (arm, round_, "regret") in curves:
         rows.add(REGRET, **place, regret=interval(curves[arm, round_, "regret"]))
     for name in (name for name in _ACCURACIES if (arm, round_, name) in curves):
