@@ -5,15 +5,17 @@ import shutil
 
 import pytest
 from stages import judge, mine, missing_judgements, score_counterfeits
-from standin import StandIn
+from standin import Refusal, StandIn
 
 from crosstest.experiments.counterfeits.judge import most_requests
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.experiments.counterfeits.tables import TABLES
 from crosstest.experiments.selection.settings import Selection
+from crosstest.generation import retries
 from crosstest.records.cells import Matrix
 from crosstest.records.counterfeits import Specimen
 from crosstest.records.tasks import HiddenInput, Task
+from crosstest.records.usage import Usage
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table
@@ -187,3 +189,19 @@ def test_with_no_sets_nothing_is_asked_and_every_table_is_written(folder):
     assert column(folder, "sets", "model", "tasks_with_sets") == {"g": 0}
     assert all(folder.table(table.name).exists() for table in TABLES)
     assert set(read_table(folder.claims("counterfeits"))["finding"]) == {"inconclusive"}
+
+
+@pytest.mark.parametrize("lost", ["Verdict", "is wrong"])
+def test_missing_replies_are_in_no_rate(folder, monkeypatch, lost):
+    monkeypatch.setattr(retries, "FIRST_WAIT", 0.0001)
+
+    def faulty(asked):
+        return Refusal(400, "hiccup") if lost in asked.prompt and "return +x" in asked.prompt else perfect(asked)
+
+    with StandIn(faulty) as server:
+        judge(folder, "d", "j", ["g"], Model(**server.settings()), Sampling(), {}, PROTOCOL, Execution(), 0)
+    score_counterfeits(folder, [("d", "g")], [("d", "j")], Selection())
+    assert sum(each.missing for each in read_view(folder.usage("d", "j", "judge"), Usage)) > 0
+    for table, key, rate in (("checking", "label", "accuracy"), ("repair", "method", "success")):
+        assert set(column(folder, table, key, rate).values()) == {1}
+        assert set(column(folder, table, key, "unreadable").values()) == {0}

@@ -12,6 +12,7 @@ from crosstest.experiments.counterfeits.labels import label
 from crosstest.experiments.counterfeits.questions import Question, Questioner
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.extraction.programs import extract_program
+from crosstest.extraction.reasoning import finished_text
 from crosstest.generation.client import Client, Request, for_each
 from crosstest.generation.prompts import check_prompts
 from crosstest.generation.questions import reply_form
@@ -47,7 +48,7 @@ def judge(
     execution: Execution,
     seed: int,
 ) -> None:
-    """Ask for the answers that the store lacks, then count what each amounts to."""
+    """Ask for the answers that the store lacks, then count what each amounts to. A missing one is left out."""
     check_prompts(prompts)
     client = Client(store, settings, f"judging {dataset}", account)
     questioner = Questioner(settings, sampling, prompts, counterfeits, seed)
@@ -57,7 +58,8 @@ def judge(
     async def fetch(marker: _Marker) -> None:
         async def ask(request: Request) -> None:
             # Repairs start to run as they arrive, so that few are left once the GPU has nothing more to do.
-            marker.mark(*missing[request], await client.ask(request))
+            if not (reply := await client.ask(request)).missing:
+                marker.mark(*missing[request], reply)
             advance(1)
 
         async with client:
@@ -73,6 +75,7 @@ def judge(
         with progress(f"Marking the answers of {model} on {dataset}", len(subjects)) as advance:
             for generator, task, specimen in subjects:
                 replies = [(asked, client.answered(asked.request)) for asked in questioner.about(task, specimen)]
+                replies = [(asked, reply) for asked, reply in replies if not reply.missing]
                 marks = [marker.mark(task, asked, reply) for asked, reply in replies]
                 answers: defaultdict[str, Counter[str]] = defaultdict(Counter)
                 shown, programs = [], {}
@@ -158,9 +161,9 @@ class _Marker:
 
     def mark(self, task: Task, question: Question, reply: Reply) -> str | Future[str]:
         if question.topic == "check":
-            return read_vote(reply.text)
+            return read_vote(self._answer_in(reply))
         if question.call:
-            return read_prediction(reply.text, question.call)
+            return read_prediction(self._answer_in(reply), question.call)
         program = self.program_in(task, reply)
         if not program or not reply.text.strip():
             return "unreadable"
@@ -169,7 +172,10 @@ class _Marker:
         return self._programs[task.task_id, program]
 
     def program_in(self, task: Task, reply: Reply) -> str:
-        return extract_program(task, reply.text, reply_form(task, "program", self._settings))
+        return extract_program(task, self._answer_in(reply), reply_form(task, "program", self._settings))
+
+    def _answer_in(self, reply: Reply) -> str:
+        return finished_text(reply) if self._settings.chat else reply.text
 
     def _run(self, task: Task, program: str) -> Future[str]:
         """Only the mark is kept: the cells of all repairs would not fit in memory."""

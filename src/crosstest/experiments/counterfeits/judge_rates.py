@@ -25,9 +25,12 @@ class Rates:
         self._means = TaskMeans()
         self.answers: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self.said: Counter[tuple[str, str]] = Counter()
+        self._tasks: dict[str, None] = {}
         resampled = set()
         for judgement in judgements:
-            self._add_votes(judgement)
+            self._tasks[judgement.task_id] = None
+            if "check" in judgement.answers:  # a topic is absent if all its replies are missing
+                self._add_votes(judgement)
             for topic, counts in judgement.answers.items():
                 if topic == "check" or (topic == "resample" and judgement.task_id in resampled):
                     continue
@@ -65,7 +68,7 @@ class Rates:
             "prediction": pd.DataFrame({kind: self["prediction", kind] for kind in _KINDS}).mean(axis=1),
             **{method: self["repair", method] for method in _METHODS},
         }
-        return pd.DataFrame(columns).reindex(self["checking", "all"].index)
+        return pd.DataFrame(columns).reindex(list(self._tasks))
 
 
 def add_rows(rows: Rows, dataset: str, generator: str, judge: str, rates: Rates) -> None:
