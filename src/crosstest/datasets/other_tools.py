@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crosstest.errors import InputError
+from crosstest.records.replies import MISSING
 from crosstest.system.rows import MAX_DOCUMENT, MAX_RECORD, Row, first_bytes, opening, read_rows, read_text
 
 if sys.version_info >= (3, 14):
@@ -19,6 +20,14 @@ else:
     from backports.zstd import zipfile  # Inspect compresses with Zstandard
 
 Fields = dict[str, Any]
+
+_FAULTS = (MISSING, "error", "abort")  # finish reasons of a request that the host gave up on
+_NO_REPLY = {"completion": "", "finish_reason": MISSING}
+
+
+def is_missing(fields: Fields) -> bool:
+    """Whether a row stands for a request that failed, and so holds no answer of the model's."""
+    return fields.get("finish_reason") in _FAULTS
 
 
 class Place(NamedTuple):
@@ -38,7 +47,8 @@ def _evalplus(document: Fields) -> Iterator[Fields]:
 def _inspect(log: Fields) -> Iterator[Fields]:
     for sample in sorted(log["samples"], key=lambda sample: sample.get("epoch", 1)):
         if sample.get("error") and not sample["output"]["choices"]:
-            raise ValueError(f"the sample {sample['id']} failed before the model answered; run it again")
+            yield {"task_id": sample["id"], **_NO_REPLY}
+            continue
         score = next((score["value"] for score in (sample.get("scores") or {}).values()), None)
         for number, choice in enumerate(sample["output"]["choices"] or [{"text": ""}]):
             reply = _choice(choice)
@@ -48,8 +58,9 @@ def _inspect(log: Fields) -> Iterator[Fields]:
 
 
 def _openai_batch(row: Fields) -> Iterator[Fields]:
-    if row.get("error") or row["response"]["status_code"] != 200:
-        raise ValueError("this request failed, which is no answer of the model's; remove it or send it again")
+    if row.get("error") or row["response"]["status_code"] != 200 or row["response"]["body"].get("error"):
+        yield {"task_id": row["custom_id"], "custom_id": row["custom_id"], **_NO_REPLY}
+        return
     body = row["response"]["body"]
     parts = [part for item in body.get("output", ()) if item["type"] == "message" for part in item["content"]]
     for choice in body.get("choices") or [{"message": {"content": parts}}]:
@@ -57,6 +68,8 @@ def _openai_batch(row: Fields) -> Iterator[Fields]:
 
 
 def _choice(choice: Fields) -> Fields:
+    if is_missing(choice):
+        return _NO_REPLY
     content = choice["message"].get("content") if "message" in choice else choice["text"]
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part["type"] in ("text", "output_text"))

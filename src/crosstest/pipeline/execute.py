@@ -1,12 +1,13 @@
 """Cross-execution: every program of a task against every case and the hidden test."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from concurrent.futures import Future
 from itertools import islice
 from pathlib import Path
 
 from crosstest.records.cells import Matrix
+from crosstest.records.pools import Pool
 from crosstest.records.replies import Program, Suite
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
@@ -31,17 +32,22 @@ def execute(
     shards: int,
     execution: Execution,
 ) -> None:
-    """Write a `Matrix` for each seed of each of the shard's tasks that has programs."""
+    """Write a `Pool` for each seed of each of the shard's tasks that has programs. Missing ones are only counted."""
     own = {task.task_id: task for task in islice(read_view(tasks, Task), shard, None, shards)}
     codes: defaultdict[str, defaultdict[int, list[Program]]] = defaultdict(lambda: defaultdict(list))
     known = False  # whether any reply has a log-probability
+    missing_programs, missing_suites = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
     for program in read_view(programs, Program):
         known |= program.logprob is not None
-        if program.task_id in own:
+        if program.missing:
+            missing_programs[program.task_id, program.seed] += 1
+        elif program.task_id in own:
             codes[program.task_id][program.seed].append(program)
     cases: defaultdict[tuple[str, int], list[list[str]]] = defaultdict(list)
     for suite in read_view(suites, Suite):
-        if suite.task_id in own:
+        if suite.missing:
+            missing_suites[suite.task_id, suite.seed] += 1
+        elif suite.task_id in own:
             cases[suite.task_id, suite.seed].append(suite.cases)
     units = [(task, seed) for task_id, task in own.items() for seed in sorted(codes[task_id])]
     window = _QUEUED_A_WORKER * allocated_cores()
@@ -65,8 +71,12 @@ def execute(
                 yield queue.popleft()[0].result()
                 advance(1)
 
-        def with_logprobs(matrix: Matrix) -> Matrix:
-            logprobs = [each.logprob for each in codes[matrix.task_id][matrix.seed]]
-            return matrix.model_copy(update={"logprobs": logprobs}) if known else matrix
+        def as_pool(matrix: Matrix) -> Pool:
+            unit = matrix.task_id, matrix.seed
+            logprobs = [each.logprob for each in codes[matrix.task_id][matrix.seed]] if known else []
+            fields = dict(matrix, logprobs=logprobs)
+            return Pool.model_construct(
+                **fields, missing_programs=missing_programs[unit], missing_suites=missing_suites[unit]
+            )
 
-        write_view(matrices, map(with_logprobs, finished()))
+        write_view(matrices, map(as_pool, finished()))

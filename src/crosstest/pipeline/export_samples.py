@@ -1,6 +1,7 @@
 """Each program with its verdict, in a file that other tools read."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,14 @@ from crosstest.system.files import replacing
 def export_samples(checked: Path, replies: Path, programs: Path, matrices: Path, samples: Path) -> None:
     tasks = {task.task_id: task for task in read_outlines(checked)}
     outcomes = {(matrix.task_id, matrix.seed): iter(matrix.hidden) for matrix in read_view(matrices, Matrix)}
-    several_seeds = len({seed for _, seed in outcomes}) > 1
+    pools = [(program.task_id, program.seed, program.missing) for program in read_view(programs, Program)]
+    several_seeds = len({seed for _, seed, _ in pools}) > 1
+    missing = Counter((task_id, seed) for task_id, seed, is_missing in pools if is_missing)
     sampled = (sample for sample in read_view(replies, Sample) if sample.kind == "program")
     with replacing(samples) as file:
         for sample, program in zip(sampled, read_view(programs, Program), strict=True):
+            if program.missing:  # any row would be a wrong answer to the tools that read this file
+                continue
             task, code = tasks.get(sample.task_id), program.code
             if task and not (sample.form == "solution" and code == sample.reply.text):
                 code = standalone(task, code)
@@ -30,8 +35,10 @@ def export_samples(checked: Path, replies: Path, programs: Path, matrices: Path,
                 row |= {"passed": None, "verdict": None, "result": f"left out: {reason}"}
             if several_seeds:
                 row["seed"] = sample.seed
+            if missing:
+                row["missing"] = missing[sample.task_id, sample.seed]
             for key, value in sample.extra.items():
-                while key in row:
+                while key in row or key in ("seed", "missing"):
                     key = f"imported_{key}"
                 row[key] = value
             file.write(json.dumps(row).encode() + b"\n")

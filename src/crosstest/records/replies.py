@@ -48,6 +48,7 @@ class Program(Record):
     index: int
     code: str  # a whole module; empty when the reply offers none
     logprob: float | None = None
+    missing: bool = False  # its reply is, so it is only counted
 
 
 class Suite(Record):
@@ -55,3 +56,4 @@ class Suite(Record):
     seed: int
     index: int
     cases: list[str]  # each stands alone, with the imports, helpers and fixtures it needs
+    missing: bool = False  # its reply is, so it is only counted

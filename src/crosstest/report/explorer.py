@@ -13,7 +13,8 @@ from crosstest.analysis.choices import best, top_scorers
 from crosstest.display.text import arm_name, clipped, counted, visible
 from crosstest.records.cells import Matrix, Verdict
 from crosstest.records.counterfeits import Judgement, Specimen
-from crosstest.records.replies import Sample
+from crosstest.records.pools import Pool
+from crosstest.records.replies import MISSING, Sample
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.report.blocks import Candidate, Run, first_that_fit
@@ -127,7 +128,7 @@ class _Source:
     def samples(self) -> Iterator[Candidate]:
         replies = self._folder.replies(*self._pair)
         offsets = _program_offsets(replies)
-        for line, matrix in enumerate(read_view(self._folder.matrices(*self._pair), Matrix)):
+        for line, matrix in enumerate(read_view(self._folder.matrices(*self._pair), Pool)):
             first, scores = self._verdicts[matrix.task_id].total(), self._scores.of(self._pair, matrix)
             self._verdicts[matrix.task_id].update(outcome.verdict[0] for outcome in matrix.hidden)
             add_pass_at_k(self._means, matrix, scores, {1, self._k})
@@ -248,7 +249,7 @@ def _program_offsets(replies: Path) -> defaultdict[tuple[str, int], list[tuple[i
     with replies.open("rb") as file:
         for line in file:
             sample = orjson.loads(line)
-            if sample["kind"] == "program":
+            if sample["kind"] == "program" and sample["reply"]["finish_reason"] != MISSING:
                 offsets[sample["task_id"], sample["seed"]].append((sample["index"], offset))
             offset += len(line)
     return offsets

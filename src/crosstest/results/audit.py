@@ -137,7 +137,7 @@ class _Views:
         programs = sorted((sample for sample in samples if sample.kind == "program"), key=lambda sample: sample.index)
         first, restored = 0, restorer(self._folder.store)
         for matrix in self.matrices:
-            replies = [sample for sample in programs if sample.seed == matrix.seed]
+            replies = [sample for sample in programs if sample.seed == matrix.seed and not sample.reply.missing]
             shown = [
                 Closeup(row, restored(reply).reply, self._cells(matrix, row, cases))
                 for row, reply in enumerate(replies)

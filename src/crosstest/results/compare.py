@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from crosstest.analysis.claims import MIN_TASKS
 from crosstest.analysis.statistics import interval
-from crosstest.display.text import counted, visible
+from crosstest.display.notes import missing_notes, pool_notes
+from crosstest.display.text import counted, read_csv, visible
 from crosstest.errors import InputError, suggest
 from crosstest.results.by_task import TaskMeans, add_pass_at_k, scored_matrices
 from crosstest.results.frames import Results
@@ -43,6 +44,7 @@ def compare(results: Results, first: str, second: str, selector: str, k: int, da
             f"  Difference, {first} less {second}: {100 * found.value:+.1f} points, "
             f"95% interval [{100 * found.low:.1f}, {100 * found.high:.1f}]"
         )
+        yield from (f"  {visible(note)}" for note in _notes(results, name, (first, second)))
         if found.tasks < MIN_TASKS:
             yield f"  Under {MIN_TASKS} tasks the interval is rough."
         for word, tasks in (("won", gaps[gaps > 0]), ("lost", gaps[gaps < 0])):
@@ -51,6 +53,12 @@ def compare(results: Results, first: str, second: str, selector: str, k: int, da
                 f"  {first} {word} {counted(len(tasks), 'task')}{': ' * bool(len(tasks))}{', '.join(ordered)}"
             )
         yield f"  They tied on {counted(int((gaps == 0).sum()), 'task')}."
+
+
+def _notes(results: Results, dataset: str, models: tuple[str, str]) -> Iterator[str]:
+    for table, notes in (("usage", missing_notes), ("replies", pool_notes)):
+        rows = read_csv(path) if (path := results.folder.table(table)).exists() else []
+        yield from notes(row for row in rows if row["dataset"] == dataset and row["model"] in models)
 
 
 def _with_random(results: Results) -> list[str] | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crosstest.datasets.other_tools import sample_rows
+from crosstest.datasets.other_tools import is_missing, sample_rows
 from crosstest.datasets.task_ids import TaskIds, written_id
 from crosstest.errors import InputError
 from crosstest.results.folder import Folder
@@ -90,6 +90,8 @@ def describe(folder: Folder, path: Path) -> str:
 
 def _results(path: Path, ids: list[TaskIds]) -> Iterator[tuple[str, _Result]]:
     for row in sample_rows(path):
+        if is_missing(row.fields):
+            continue
         fields: dict[str, Any] = row.fields | ({"passed": scalar(row.fields.get("passed", ""))} if row.tabular else {})
         texts = (fields.get(name) for name in ("solution", "response", "completion"))
         code, plus = next((text for text in texts if isinstance(text, str)), ""), fields.get("plus_status")
@@ -110,7 +112,9 @@ def _results(path: Path, ids: list[TaskIds]) -> Iterator[tuple[str, _Result]]:
 
 def _samples(folder: Folder, dataset: str, model: str) -> dict[str, list[_Ours]]:
     replies = (
-        sample for sample in read_samples(folder.replies(dataset, model), folder.store) if sample.kind == "program"
+        sample
+        for sample in read_samples(folder.replies(dataset, model), folder.store)
+        if sample.kind == "program" and not sample.reply.missing
     )
     by_task = defaultdict(list)
     for sample, row in zip(replies, read_rows(folder.samples(dataset, model), MAX_DOCUMENT), strict=True):

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crosstest.errors import InputError
+from crosstest.records.replies import Program
 from crosstest.records.tasks import read_outlines
+from crosstest.records.views import read_view
 from crosstest.results.frames import Results
 from crosstest.system.files import replacing, write_text
 
@@ -24,6 +26,8 @@ def parquet(results: Results, folder: Path) -> Iterator[Path]:
 def livecodebench(results: Results, folder: Path) -> Iterator[Path]:
     """A file for each dataset and model. Its evaluator wants every question, so one with no sample gets empty code."""
     _check(folder)
+    for pair in results.study.pairs:
+        _check_answered(results, *pair)
     programs = results.programs()
     for (dataset, model), rows in programs.groupby(["dataset", "model"]):
         codes = rows.groupby("task_id")["solution"].agg(list)
@@ -35,6 +39,16 @@ def livecodebench(results: Results, folder: Path) -> Iterator[Path]:
         questions = [{"question_id": name, "code_list": codes.get(name, empty)} for name in ids]
         write_text(path := folder / f"{dataset}-{model}.json", json.dumps(questions, indent=1))
         yield path
+
+
+def _check_answered(results: Results, dataset: str, model: str) -> None:
+    programs = list(read_view(results.folder.programs(dataset, model), Program))
+    answered = {program.task_id for program in programs if not program.missing}
+    if lost := next((program.task_id for program in programs if program.task_id not in answered), None):
+        raise InputError(
+            f"Every program of {model} for {lost!r} in {dataset} is missing, and LiveCodeBench's evaluator would "
+            "count that task as failed. Run the study again with the missing samples, and then export it."
+        )
 
 
 def _check(folder: Path) -> None:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from crosstest.analysis.evidence import Evidence
 from crosstest.errors import InputError, suggest
-from crosstest.records.cells import Matrix, Verdict
+from crosstest.records.cells import Verdict
+from crosstest.records.pools import Pool
 from crosstest.records.tasks import read_outlines
 from crosstest.records.views import read_view
 from crosstest.results.by_task import TaskMeans, add_pass_at_k
@@ -103,22 +104,24 @@ class Results:
         return pd.DataFrame(parts) if parts else pd.DataFrame(columns=[*_PLACE[:3], "selector", "k", "pass_at_k"])
 
     def evidence(self, dataset: str, model: str, task_id: str, seed: int | None = None) -> Evidence:
-        """What the selectors saw of one task. By default it is for the study's first seed."""
+        """What the selectors saw of one task. By default it is for the first seed that the task has programs of."""
         for noun, name, known in (("dataset", dataset, self.study.datasets), ("model", model, self.study.models)):
             if name not in known:
                 raise InputError(f"The study has no {noun} {name!r}. {suggest(name, known)}")
         matrices = self._matrices.get((dataset, model), [])
-        seed = self.study.seeds[0] if seed is None else seed
+        seeds = [matrix.seed for matrix in matrices if matrix.task_id == str(task_id)]
+        if seed is None:
+            seed = next((each for each in (*self.study.seeds, *seeds) if each in seeds), self.study.seeds[0])
         for matrix in matrices:
             if (matrix.task_id, matrix.seed) == (str(task_id), seed):
                 return Evidence.from_matrix(matrix)
         ids = dict.fromkeys(matrix.task_id for matrix in matrices)
-        remedy = f"The seeds are {self.study.seeds}." if task_id in ids else suggest(str(task_id), ids)
+        remedy = f"The seeds are {seeds}." if seeds else suggest(str(task_id), ids)
         raise InputError(f"{model} on {dataset} has no programs for {task_id!r} with seed {seed}. {remedy}")
 
     @cached_property
-    def _matrices(self) -> dict[Pair, list[Matrix]]:
-        return {pair: list(read_view(self.folder.matrices(*pair), Matrix)) for pair in self.study.pairs}
+    def _matrices(self) -> dict[Pair, list[Pool]]:
+        return {pair: list(read_view(self.folder.matrices(*pair), Pool)) for pair in self.study.pairs}
 
-    def _all(self) -> Iterator[tuple[Pair, Matrix]]:
+    def _all(self) -> Iterator[tuple[Pair, Pool]]:
         return ((pair, matrix) for pair, matrices in self._matrices.items() for matrix in matrices)

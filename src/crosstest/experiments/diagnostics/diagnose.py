@@ -20,8 +20,8 @@ from crosstest.analysis.statistics import Interval, interval, ratio_interval
 from crosstest.experiments.diagnostics import tables as declared
 from crosstest.experiments.diagnostics.claims import MAXPASS_BEATS_MBR, SOFT_BEATS_HARD, SOFT_IS_STEADIER
 from crosstest.experiments.selection.settings import Selection
-from crosstest.records.cells import Matrix
 from crosstest.records.claims import Outcome
+from crosstest.records.pools import Pool
 from crosstest.records.tables import Table
 from crosstest.records.tasks import read_outlines
 from crosstest.results.by_task import Key, TaskMeans, correct_programs, scored_matrices
@@ -57,7 +57,7 @@ def diagnose(
 class _Diagnosis:
     """One model on one dataset. `measure` takes a matrix; `tabulate` and `outcomes` then summarise over tasks."""
 
-    def __init__(self, pair: Pair, matrices: list[Matrix], selectors: list[str], rows: Rows) -> None:
+    def __init__(self, pair: Pair, matrices: list[Pool], selectors: list[str], rows: Rows) -> None:
         self.pair, self.selectors, self.rows, self.means = pair, selectors, rows, TaskMeans()
         tested = any(matrix.cases for matrix in matrices)
         self.counts = {
@@ -70,12 +70,12 @@ class _Diagnosis:
         self.qualities: list[str] = []
         self.aliases: list[str] = []
 
-    def measure(self, matrix: Matrix, entry_point: str) -> None:
+    def measure(self, matrix: Pool, entry_point: str) -> None:
         evidence, correct = Evidence.from_matrix(matrix), correct_programs(matrix)
         everything = Draws(evidence)
         rates = suite_quality(matrix, everything, correct, entry_point)
         self.qualities = list(rates)
-        values = dict(self._measure_budgets(evidence, correct))
+        values = dict(self._measure_budgets(matrix, evidence, correct))
         for name, rate in rates.items():
             values[name, "count"], values[name, "out_of"] = rate
         if matrix.cases:
@@ -86,9 +86,13 @@ class _Diagnosis:
             values |= self._measure_scores(everything, correct)
         self.means.add(matrix.task_id, values)
 
-    def _measure_budgets(self, evidence: Evidence, correct: Flags) -> Iterator[tuple[Key, float]]:
-        for varied, curves in (("programs", pass_by_programs), ("suites", pass_by_suites)):
-            if counts := self.counts[varied]:
+    def _measure_budgets(self, matrix: Pool, evidence: Evidence, correct: Flags) -> Iterator[tuple[Key, float]]:
+        """A task is left out of a budget that it could fill only with its missing samples."""
+        for varied, curves, present, missing in (
+            ("programs", pass_by_programs, len(matrix.programs), matrix.missing_programs),
+            ("suites", pass_by_suites, len(matrix.suites), matrix.missing_suites),
+        ):
+            if counts := [count for count in self.counts[varied] if count <= present or not missing]:
                 for name, rates in curves(evidence, correct, self.selectors, counts).items():
                     yield from (((varied, count, name), rate) for count, rate in zip(counts, rates, strict=True))
 

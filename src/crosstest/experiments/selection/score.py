@@ -14,7 +14,7 @@ from crosstest.experiments.selection.settings import Selection
 from crosstest.experiments.selection.tables import BY_COLUMN, DIFFERENCES, PASS_AT_K, SELECTION, SWEEPS, TABLES
 from crosstest.records.tasks import read_outlines
 from crosstest.records.views import write_view
-from crosstest.results.by_task import ByTask, TaskMeans, add_pass_at_k, scored_matrices
+from crosstest.results.by_task import ByTask, TaskMeans, add_pass_at_k, measurable_ks, scored_matrices
 from crosstest.results.selectors import OwnScores, on_task, selectors_of
 from crosstest.results.tables import Rows
 from crosstest.study.models import Point
@@ -29,7 +29,7 @@ class _Scored:
 
     def __init__(self, pair: Pair, path: Path, selectors: list[str], ks: list[int]) -> None:
         self.means, self.own, sizes, self.selectors = TaskMeans(), list[OwnScores](), [], selectors
-        every_k = {1, *ks}
+        every_k, asked = {1, *ks}, []
         for matrix in scored_matrices(path):
             with on_task(matrix.task_id):
                 scores = scores_of(matrix, dict.fromkeys([*selectors, "random"]))
@@ -37,16 +37,18 @@ class _Scored:
             if any(outcome.extra_share is not None for outcome in matrix.hidden):
                 base = np.array([bool(outcome.base_passed) for outcome in matrix.hidden])
                 curve = pass_curve(np.zeros(len(base), dtype=np.int64), base)
-                self.means.add(matrix.task_id, {("on base", k): curve[min(k, len(base)) - 1] for k in every_k})
+                on_base = {("on base", k): curve[min(k, len(base)) - 1] for k in measurable_ks(matrix, every_k)}
+                self.means.add(matrix.task_id, on_base)
             if own := {str(name): scores[name].tolist() for name in selectors if hasattr(name, "formula")}:
                 self.own.append(
                     OwnScores(dataset=pair[0], model=pair[1], task_id=matrix.task_id, seed=matrix.seed, scores=own)
                 )
             sizes.append(len(matrix.programs))
+            asked.append(len(matrix.programs) + matrix.missing_programs)
         self.selectors = [name for name in selectors if (name, 1) in self.means]
         # A k that no task has the programs for would only repeat a lower one's figure under a false name.
         self.ks = [k for k in ks if k <= max(sizes, default=0)]
-        self.unbiased_ks = [k for k in sorted(every_k) if k <= min(sizes, default=0)]
+        self.unbiased_ks = [k for k in sorted(every_k) if sizes and k <= min(*asked, max(sizes))]
 
 
 def score(
@@ -66,7 +68,7 @@ def score(
         for name, k in ((name, k) for name in one.selectors for k in one.ks):
             rows.add(SELECTION, **pair, selector=name, k=k, pass_at_k=_interval(means[name, k]))
         for tests, name in (("base", "on base"), ("all", "random")):
-            for k in one.unbiased_ks if (name, 1) in means else ():
+            for k in (k for k in one.unbiased_ks if (name, k) in means):
                 rows.add(PASS_AT_K, **pair, tests=tests, k=k, pass_at_k=_interval(means[name, k]))
         rival = scored.get((dataset, baseline)) if model != baseline else None
         comparisons = [(name, rival, baseline, name) for name in dict.fromkeys(["random", *one.selectors]) if rival]
