@@ -2,17 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from crosstest.datasets.other_tools import sample_rows
+from crosstest.datasets.other_tools import is_missing, sample_rows
 from crosstest.datasets.task_ids import TaskIds, written_id
 from crosstest.errors import InputError, suggest
-from crosstest.records.replies import Form, Reply, Sample
+from crosstest.records.replies import MISSING, Form, Reply, Sample
 from crosstest.records.tasks import Task
 from crosstest.system.rows import Row
-from crosstest.system.sheets import column_name, listed
+from crosstest.system.sheets import column_name, listed, scalar
 
 Kind = Literal["program", "suite"]
 
@@ -29,6 +29,31 @@ class Entry(NamedTuple):
     form: Form
     texts: list[str]
     extra: dict[str, Any]
+    place: str
+
+    @property
+    def missing(self) -> bool:
+        return is_missing(self.extra)
+
+    @property
+    def ours(self) -> bool:
+        """Whether it is a row of a samples file that crosstest wrote."""
+        return {"passed", "verdict", "result"} <= self.extra.keys()
+
+    @property
+    def seed(self) -> int | None:
+        return self._whole_number("seed")
+
+    @property
+    def missing_from_pool(self) -> int:
+        """The programs of its task and seed that have no row, because they are missing."""
+        return (self._whole_number("missing") or 0) if self.ours else 0
+
+    def _whole_number(self, field: str) -> int | None:
+        value = scalar(self.extra.get(field))
+        if isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0:
+            return int(value)
+        return None
 
 
 def read_entries(
@@ -42,13 +67,16 @@ def read_entries(
     ids = {
         name: TaskIds([task.task_id for task in among], (chosen or {}).get(name, ())) for name, among in tasks.items()
     }
-    empty = True
+    first, answered = None, False
     for row in sample_rows(path, convert=column is None):
-        empty = False
+        first, answered = first or row.place, answered or not is_missing(row.fields)
         if column is None and "prompt" in row.fields and isinstance(row.fields.get("samples"), list):
             yield _codet_entry(row, kind, tasks)
             continue
-        name = (column_name(column) if row.tabular else column) if column else _code_column(row, kind)
+        named = column and (column_name(column) if row.tabular else column)
+        if is_missing(row.fields):  # such a row need have no text
+            row.fields[named := named or "completion"] = ""
+        name = named or _code_column(row, kind)
         homes = {dataset: found for dataset in ids if (found := ids[dataset].find(row))}
         # An id that is spelt as one dataset has it belongs to no other.
         homes = {dataset: found for dataset, found in homes.items() if found == row.fields.get("task_id")} or homes
@@ -73,30 +101,55 @@ def read_entries(
             texts = ["\n\n".join(texts)]
         used = {"task_id", name} if several or name == "solution" or kind == "suite" else {"task_id"}
         extra = {key: value for key, value in row.fields.items() if key not in used}
-        yield Entry(homes, "solution" if name in ("solution", "tests") else "completion", texts, extra)
-    if empty:
+        yield Entry(homes, "solution" if name in ("solution", "tests") else "completion", texts, extra, row.place)
+    if first is None:
         raise InputError(f"{path}: there are no samples in it. Give a file with a row for each sample.")
+    if not answered:
+        raise InputError(f"{first}: this request failed, and so did all the others in the file. Send them again.")
 
 
-def samples_of(entries: Iterator[Entry], dataset: str, kind: Kind, seed: int) -> Iterator[Sample]:
-    """One dataset's samples, in the order of the file."""
-    counts: Counter[str] = Counter()
+def pool_seeds(entries: Iterable[Entry]) -> list[int]:
+    """The seeds of a file whose `seed` field divides it into pools, and none for a file that is one pool.
+
+    Other tools also give each sample a seed of its own. Then no task has two samples with the same one.
+    """
+    sizes: Counter[tuple[object, ...]] = Counter()
+    seeds, ours, unseeded = set[int](), False, None
+    for entry in entries:
+        if (seed := entry.seed) is None:
+            unseeded = unseeded or entry.place
+            continue
+        seeds.add(seed)
+        sizes[seed, *entry.task_ids.items()] += len(entry.texts)
+        ours |= entry.ours
+    if len(seeds) < 2 or not (ours or max(sizes.values()) > 1):
+        return []
+    if unseeded:
+        raise InputError(
+            f"{unseeded}: this row has no whole number as its `seed`, and other rows are divided into pools by theirs. "
+            "Give it the seed of its pool."
+        )
+    return sorted(seeds)
+
+
+def samples_of(entries: Iterable[Entry], dataset: str, kind: Kind, seeds: Sequence[int] | None) -> Iterator[Sample]:
+    """One dataset's samples, in the order of the file. Each is given to all of `seeds`, or with None to its own."""
+    counts: Counter[tuple[str, int | None]] = Counter()
     for entry in entries:
         if (task_id := entry.task_ids.get(dataset)) is None:
             continue
-        reason = entry.extra.get("finish_reason")
-        for text in entry.texts:
-            reply = Reply(text=text, finish_reason=reason if isinstance(reason, str) else "stop")
-            yield Sample(
-                task_id=task_id,
-                kind=kind,
-                seed=seed,
-                index=counts[task_id],
-                form=entry.form,
-                reply=reply,
-                extra=entry.extra,
-            )
-            counts[task_id] += 1
+        reason = MISSING if entry.missing else entry.extra.get("finish_reason")
+        replies = [
+            Reply(text=text, finish_reason=reason if isinstance(reason, str) else "stop") for text in entry.texts
+        ]
+        used = {"seed": seeds is None, "missing": entry.ours}
+        extra = {key: value for key, value in entry.extra.items() if not used.get(key)}
+        for seed in seeds or [entry.seed]:
+            absent = 0 if counts[task_id, seed] else entry.missing_from_pool
+            for reply in (*replies, *[Reply(text="", finish_reason=MISSING)] * absent):
+                place = {"task_id": task_id, "kind": kind, "seed": seed, "index": counts[task_id, seed]}
+                yield Sample(**place, form=entry.form, reply=reply, extra=extra)
+                counts[task_id, seed] += 1
 
 
 def _as_text(tests: object) -> object:
@@ -163,4 +216,4 @@ def _codet_entry(row: Row, kind: Kind, tasks: Mapping[str, Sequence[Task]]) -> E
     if kind == "program" and prompt.rstrip().endswith("\nassert"):
         raise InputError(f"{row.place}: the prompt ends in `assert`, so these are tests. Give this file as the tests.")
     extra = {key: value for key, value in row.fields.items() if key not in ("task_id", "prompt", "samples")}
-    return Entry(homes, "continuation", _texts(row, "samples"), extra)
+    return Entry(homes, "continuation", _texts(row, "samples"), extra, row.place)
