@@ -12,7 +12,7 @@ from crosstest.errors import InputError
 from crosstest.experiments.backprompting import backprompt as backprompting
 from crosstest.experiments.counterfeits import judge as judging
 from crosstest.generation.probes import gpus_of, weights_gb
-from crosstest.generation.spending import spent
+from crosstest.generation.spending import spent, terms_of
 from crosstest.pipeline import sample as sampling
 from crosstest.pipeline.load_tasks import named_tasks
 from crosstest.records.replies import Sample
@@ -49,8 +49,8 @@ def print_requests(study: Study, folder: Folder) -> None:
         print(f"Tokens: {_amounts(*totals)}")
     if bounded:
         print(
-            "Where no reply is stored yet, the figure is a bound: every reply is taken to reach max_tokens, and a "
-            f"prompt to have {_PROMPT_TOKENS:,} tokens, plus any feedback or program that it quotes. "
+            "Where no reply has been bought with these settings, the figure is a bound: every reply is taken to reach "
+            f"max_tokens, and a prompt to have {_PROMPT_TOKENS:,} tokens, plus any feedback or program that it quotes. "
             "Run a few tasks first, with `limit`, for an estimate from real replies."
         )
     for name, model in study.models.items():
@@ -66,14 +66,21 @@ def _amounts(prompt_tokens: float, reply_tokens: float, cost: float) -> str:
 
 
 def _tokens(study: Study, folder: Folder, row: Estimate) -> tuple[float, float, bool]:
-    """A request's tokens: the mean of what the same stage and model have bought, on this dataset if it can be."""
-    stage = row.stage.split()[0]
-    own = [each for each in spent(folder.spending) if (each.purpose, each.model) == (stage, row.model)]
+    """A request's tokens: the mean of what the stage has bought on the same terms, on this dataset if it can be."""
+    stage, terms = row.stage.split()[0], _terms(study, row.model)
+    # Earlier releases kept no terms, so there they are those of the run that finished last.
+    unchanged = folder.finished.exists() and _terms(read_study(folder), row.model) == terms
+    own: list[Usage] = [
+        each
+        for each in spent(folder.spending)
+        if (each.purpose, each.model) == (stage, row.model) and (each.terms == terms or (unchanged and not each.terms))
+    ]
     bought = [each for each in own if each.dataset == row.dataset] or own
-    if not bought and stage == "sampling" and (replies := folder.replies(row.dataset, row.model)).exists():
-        stored = (sample.reply for sample in read_view(replies, Sample))
+    replies = folder.replies(row.dataset, row.model)
+    if not bought and stage == "sampling" and unchanged and replies.exists():
+        stored = (sample.reply for sample in read_view(replies, Sample) if not sample.reply.missing)
         bought = [Usage(dataset="", model="", purpose="").plus(r.prompt_tokens, r.reply_tokens, None) for r in stored]
-    if any(each.reply_tokens for each in bought):
+    if any(each.requests and each.reply_tokens for each in bought):
         count = sum(each.requests for each in bought)
         return (
             sum(each.prompt_tokens for each in bought) / count,
@@ -82,6 +89,10 @@ def _tokens(study: Study, folder: Folder, row: Estimate) -> tuple[float, float, 
         )
     longest = study.sampling_of(row.model).max_tokens
     return _PROMPT_TOKENS + (0 if stage == "sampling" else 2 * longest), longest, False
+
+
+def _terms(study: Study, model: str) -> str | None:
+    return terms_of(study.models[model], study.sampling_of(model).max_tokens) if model in study.models else None
 
 
 def still_to_ask(study: Study, folder: Folder) -> Iterator[Estimate]:

@@ -10,6 +10,7 @@ from crosstest.display.text import counted, visible
 from crosstest.generation.spending import spent
 from crosstest.plan.estimates import still_to_ask
 from crosstest.plan.launch import failures
+from crosstest.plan.missing import missing_replies
 from crosstest.results.folder import Folder
 from crosstest.results.opening import read_study
 from crosstest.study.whole import Study
@@ -30,6 +31,10 @@ def describe(folder: Folder) -> Iterator[str]:
     costs = [row.cost for row in bought if row.cost is not None]
     cost = f", cost {sum(costs):,.4g}{f' of {study.max_cost:g}' if study.max_cost else ''}" if costs else ""
     yield f"So far: {counted(requests, 'request')}, {prompts:,} prompt tokens, {replies:,} reply tokens{cost}"
+    if assumed := sum(row.assumed_cost for row in bought):
+        yield f"The host did not count the tokens of some replies, which can have cost up to {assumed:,.4g} more."
+    if finished and (missing := sum(missing_replies(study, folder).values())):
+        yield f"Missing: no reply came for {counted(missing, 'request')}. Run the same command to ask again."
     if not finished:
         with suppress(OSError):  # a job may be replacing a file that the count reads
             yield f"Requests left: at most {sum(row.requests for row in still_to_ask(study, folder)):,}"
