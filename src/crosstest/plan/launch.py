@@ -11,12 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.errors import InputError
-from crosstest.plan.integrity import asking_jobs, recover
 from crosstest.plan.ownership import planned_files, written_in
 from crosstest.plan.targets import outputs
 from crosstest.records.tables import Table
-from crosstest.records.usage import Usage
-from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
 from crosstest.results.opening import read_study
 from crosstest.store.sharing import attach
@@ -97,12 +94,7 @@ def freeze(study: Study, folder: Folder, report_tables: Sequence[Table] = ()) ->
 
 
 def reopen(study: Study, folder: Folder) -> None:
-    """Have the jobs run again whose replies are missing or lost, and those whose count a killed run left."""
-    recover(study, folder)
-    for job in asking_jobs(study, folder):
-        if job.usage.exists() and any(row.missing for row in read_view(job.usage, Usage)):
-            job.usage.unlink()
-            job.view.unlink(missing_ok=True)
+    """Clear away the progress and the counts of requests that a killed run left."""
     shutil.rmtree(folder.logs / "progress", ignore_errors=True)
     for count in folder.work.rglob("*.pending"):
         count.unlink()

@@ -24,7 +24,3 @@ class Usage(Record):
         tokens = {"prompt_tokens": self.prompt_tokens + prompt_tokens, "reply_tokens": self.reply_tokens + reply_tokens}
         cost = (self.cost or 0) + price.of(prompt_tokens, reply_tokens) if price else self.cost
         return self.model_copy(update={"requests": self.requests + 1, "cost": cost, **tokens})
-
-    @property
-    def unstored(self) -> int:
-        return self.missing
