@@ -1,10 +1,4 @@
-from crosstest.plan.missing import missing_replies
-
 SAMPLING = asking(code=["pipeline/sample.py", "generation"], seeds=STUDY.seeds)
-
-# A job that left replies missing asks for them again, although its outputs exist.
-if workflow.is_main_process:
-    workflow.dag_settings.forcerun |= set(map(str, missing_replies(STUDY, Folder(PLAN.root))))
 
 
 rule import_samples:
