@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.errors import InputError
+from crosstest.plan.missing import missing_replies
 from crosstest.plan.ownership import planned_files, written_in
 from crosstest.plan.targets import outputs
 from crosstest.records.tables import Table
@@ -94,7 +95,9 @@ def freeze(study: Study, folder: Folder, report_tables: Sequence[Table] = ()) ->
 
 
 def reopen(study: Study, folder: Folder) -> None:
-    """Clear away the progress and the counts of requests that a killed run left."""
+    """Have the jobs run again that left replies missing, and those whose count a killed run left."""
+    for path in missing_replies(study, folder):
+        (folder.root / path).unlink()
     shutil.rmtree(folder.logs / "progress", ignore_errors=True)
     for count in folder.work.rglob("*.pending"):
         count.unlink()
