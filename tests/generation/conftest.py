@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from crosstest.generation import retries
-from crosstest.generation.client import Client, Request
+from crosstest.generation.client import Client, Job, Request
 from crosstest.records.tasks import Task
 from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
@@ -24,7 +24,7 @@ def ask(tmp_path):
         fields = {"purpose": "program", "seed": 0, "temperature": 1, "top_p": 0.95, "max_tokens": 100, **fields}
 
         async def run():
-            async with Client(tmp_path / "store", Model(**settings), job) as client:
+            async with Client(tmp_path / "store", Model(**settings), Job(job, "")) as client:
                 return await asyncio.gather(*(client.ask(Request(prompt=prompt, **fields)) for prompt in prompts))
 
         return asyncio.run(run())

@@ -10,7 +10,7 @@ from standin import DROP, Answer, Refusal, StandIn, tokens
 
 from crosstest.errors import InputError, JobError
 from crosstest.generation import pacing, retries
-from crosstest.generation.client import Client, Request, for_each
+from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.store.segments import Segment
 from crosstest.study.models import Model
 
@@ -197,7 +197,7 @@ def test_jobs_that_raced_each_keep_their_own_reply(tmp_path, ask):
             time.sleep(0.001)
 
     with StandIn(in_turn("one", "two")) as server:
-        asyncio.run(race([Client(tmp_path / "store", Model(**server.settings()), job) for job in "ab"]))
+        asyncio.run(race([Client(tmp_path / "store", Model(**server.settings()), Job(job, "")) for job in "ab"]))
     assert [ask(server.settings(), "hello", job=job)[0].text for job in "abc"] == ["one", "two", "one"]
 
 

@@ -10,7 +10,7 @@ from standin import Refusal, StandIn
 
 from crosstest.errors import InputError, JobError
 from crosstest.generation import retries
-from crosstest.generation.client import Client, Request, for_each
+from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.generation.spending import Account, spent
 from crosstest.study.models import Model
 
@@ -97,7 +97,9 @@ def test_max_cost_is_never_passed_and_a_higher_one_goes_on(tmp_path):
 
     async def run(server, most):
         model = Model(**server.settings(price={"prompt": 0, "reply": 1e5}))  # a reply of 10 tokens costs 1
-        async with Client(tmp_path, model, "sampling d", Account(model="m", max_cost=most, folder=tmp_path)) as client:
+        async with Client(
+            tmp_path, model, Job("sampling", "d"), Account(model="m", max_cost=most, folder=tmp_path)
+        ) as client:
             await for_each(requests, client.ask, at_once=20)
 
     with StandIn(lambda asked: "x" * 40) as server:

@@ -14,6 +14,14 @@ Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY.PATH=VALUE", help="Change a setting. Repeat it for more.")
 ]
 Profile = Annotated[str, typer.Option(metavar="slurm|DIR", help="Where jobs run: a shipped profile, or a folder.")]
+SameModel = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="This model's server has changed, but the model has not: keep its replies."),
+]
+NewModel = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="This model's server now serves another model: buy new replies."),
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Only show the jobs and the requests still to make.")]
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from crosstest.cli.arguments import DryRun, Out, Overrides, Profile
+from crosstest.cli.arguments import DryRun, NewModel, Out, Overrides, Profile, SameModel
 from crosstest.results.folder import Folder
 
 
@@ -15,13 +15,17 @@ def pick(
     overrides: Overrides = None,
     profile: Profile = "local",
     dry_run: DryRun = False,
+    same_model: SameModel = None,
+    new_model: NewModel = None,
 ) -> None:
     """Sample programs and tests, and write the best program for each task to picks.jsonl."""
     from crosstest.cli.study_run import run_study
+    from crosstest.plan.identify import Declared
     from crosstest.plan.launch import default_folder
     from crosstest.study.file import find_study, load_study
 
     source = find_study(study)
     settings = load_study(source, overrides or [], defaults={"pick": {}})
     folder = Folder(out or default_folder(settings, source))
-    run_study(settings, folder, profile, context.obj or [], dry_run=dry_run, origin=str(source))
+    declared = Declared(same_model or (), new_model or ())
+    run_study(settings, folder, profile, context.obj or [], dry_run=dry_run, origin=str(source), declared=declared)

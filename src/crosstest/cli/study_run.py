@@ -6,11 +6,14 @@ import tempfile
 from pathlib import Path
 
 from crosstest.errors import InputError, JobError
+from crosstest.generation.tally import RunTally
 from crosstest.plan import launch
+from crosstest.plan.identify import Declared, identify
 from crosstest.plan.ownership import check_folder
 from crosstest.plan.preflight import check_inputs
 from crosstest.plan.process import failure_reasons, snakemake
 from crosstest.plan.profiles import Profile, cancel_jobs, find_profile
+from crosstest.plan.targets import usage_files
 from crosstest.report.tables import TABLES as REPORT_TABLES
 from crosstest.results.folder import Folder
 from crosstest.results.written import Written
@@ -18,7 +21,16 @@ from crosstest.study.whole import Study
 from crosstest.system.files import write_text
 
 
-def run_study(study: Study, folder: Folder, profile_name: str, extra: list[str], *, dry_run: bool, origin: str) -> None:
+def run_study(
+    study: Study,
+    folder: Folder,
+    profile_name: str,
+    extra: list[str],
+    *,
+    dry_run: bool,
+    origin: str,
+    declared: Declared | None = None,
+) -> None:
     profile = find_profile(profile_name)
     dry_run = dry_run or bool({"-n", "--dry-run", "--dryrun"} & set(extra))
     if profile.executor == "slurm" and not dry_run and not shutil.which("sbatch"):
@@ -26,13 +38,17 @@ def run_study(study: Study, folder: Folder, profile_name: str, extra: list[str],
     check_folder(study, folder, REPORT_TABLES)
     check_inputs(study, origin, download=not dry_run)
     if dry_run:
-        _dry_run(study, folder, profile, extra)
+        _dry_run(identify(study, folder, declared).study, folder, profile, extra)
         return
 
     launch.take(folder)
     cancel_jobs(folder)
+    identified = identify(study, folder, declared)
+    study = identified.study
     launch.freeze(study, folder, REPORT_TABLES)
+    identified.record(folder)
     launch.reopen(study, folder)
+    tally = RunTally(folder.spending, usage_files(study, folder))
     folder.logs.mkdir(exist_ok=True)
     log = folder.logs / "snakemake.log"
     with log.open("w") as file:
@@ -46,6 +62,8 @@ def run_study(study: Study, folder: Folder, profile_name: str, extra: list[str],
             sys.exit(130)
         finally:
             Written(folder).record_checksums()
+            if study.asked:
+                print(tally.sentence(), file=sys.stderr)
     if status:
         ending = f"Finished work is kept: run the same command to go on. The logs are in {folder.logs}."
         raise JobError(f"{failure_reasons(folder, log)}\n{ending}")

@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from crosstest.errors import InputError, JobError
 from crosstest.generation.budget import Budget, Meter
+from crosstest.generation.choices import Choices
+from crosstest.generation.origins import belongs_to, known_origins
 from crosstest.generation.refusals import Refusals, Unanswered
 from crosstest.generation.requests import Request
 from crosstest.generation.responses import flaw_in
 from crosstest.generation.revisions import identity
-from crosstest.generation.spending import Account, Spending, UsageCount, total_cost
+from crosstest.generation.spending import NO_JOB, Account, Job, Spending, UsageCount, total_cost
+from crosstest.generation.tally import Tally
+from crosstest.generation.watch import Watch
 from crosstest.records.replies import Reply
 from crosstest.records.views import write_view
 from crosstest.store import Shelf
@@ -24,7 +28,7 @@ from crosstest.system.locks import Lock
 if TYPE_CHECKING:
     from crosstest.generation.connection import Connection
 
-__all__ = ["Client", "MissingReply", "Request", "for_each"]
+__all__ = ["Client", "Job", "MissingReply", "Request", "for_each"]
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -37,11 +41,11 @@ class MissingReply(JobError):
 class Client:
     """Use `ask` inside `async with`. `stored` works anywhere.
 
-    Two jobs that run at once may each pay for the same request and get different replies. `job` names the asker,
-    who then keeps seeing its own reply, so that nothing built on that reply is lost.
+    Two jobs that run at once may each pay for the same request and get different replies. Each then keeps seeing
+    its own, so that nothing built on that reply is lost.
     """
 
-    def __init__(self, store: Path, settings: Model, job: str = "", account: Account | None = None) -> None:
+    def __init__(self, store: Path, settings: Model, job: Job = NO_JOB, account: Account | None = None) -> None:
         if settings.imported:
             raise InputError("A model that has only imported samples cannot be asked. Give it another engine.")
         self._store, self._settings, self._job = store, settings, job
@@ -53,7 +57,12 @@ class Client:
         self._starting: asyncio.Task[Connection] | None = None
         self._engine = AsyncExitStack()
         self._refusals = Refusals()
-        self._usage = UsageCount(job.partition(" ")[2], self._account.model, settings.price)
+        self._usage = UsageCount(job.dataset, self._account.model, settings.price)
+        self._bought = 0
+        self._watch: Watch | None = None
+        # A client that only counts what is missing changes nothing.
+        mark = settings.origin.mark if settings.origin else ""
+        self._choices = Choices(store.parent, mark, job.label, noting=self._account.folder is not None)
         self._open_shelf()
 
     async def __aenter__(self) -> Self:
@@ -71,8 +80,10 @@ class Client:
                     self._keep_refusals()
             finally:
                 self._spending.save()
+                self._save_tally()
                 if self._shelf:
                     self._shelf.close()
+                self._choices.close()
 
     def key(self, request: Request) -> str:
         return request.key(self._settings, self.identity)
@@ -89,6 +100,8 @@ class Client:
     def write_usage(self, path: Path) -> None:
         """What the replies that this job used have cost, whenever they were bought."""
         rows = self._usage.rows()
+        self._choices.close()
+        self._save_tally()
         write_view(path, rows)
         if refused := sum(row.refused for row in rows):
             message = "Warning: %s refused %d requests, which count as empty replies.%s"
@@ -116,22 +129,28 @@ class Client:
     def _open_shelf(self) -> None:
         self.identity = identity(self._store, self._settings) or ""
         self._shelf = Shelf(self._store, f"replies/{self.identity}") if self.identity else None
+        known_origins(self._store, self._settings)  # so that they count as used, and go wherever the replies go
+
+    def _save_tally(self) -> None:
+        if self._account.folder:
+            used = sum(row.requests for row in self._usage.rows())
+            tally = Tally(reused=used - self._bought, bought=self._bought)
+            tally.save(self._account.folder, self._job.file_stem(self._account.model))
 
     def _read(self, request: Request, key: str) -> Reply | None:
         if reply := self._refusals.replies.get(key):
             return reply
         values = self._shelf.get(key) if self._shelf else []
+        values = [value for value in values if belongs_to(self._settings.origin, value)]
         # Earlier releases stored some faults of the host as replies.
         values = [value for value in values if not flaw_in(Reply.model_validate(value))]
         if request.wants_logprobs(self._settings):
             values = [value for value in values if value.get("logprobs")]
         if not values:
             return None
-        value = next((value for value in values if value["job"] == self._job), values[0])
+        value = self._choices.choose(key, values)
         # A reply that sampling bought is not counted again by backprompting, nor by a later point of a sweep.
-        shared = value.get("model") in self._account.twins or (
-            self._job.startswith("backprompting") and value["job"].startswith("sampling")
-        )
+        shared = value.get("model") in self._account.twins or self._job.follows(value["job"])
         reply = Reply.model_validate(value)
         self._usage.add(key, request.purpose, reply, refused=bool(value.get("refused")), shared=shared)
         return reply
@@ -145,21 +164,27 @@ class Client:
             except Unanswered as refusal:
                 reply = self._refusals.add(key, request.prompt, refusal)
                 self._usage.add(key, request.purpose, reply, refused=True)
+                self._bought += not reply.missing
                 self._refusals.check(self._usage.answered)
             else:
                 self._refusals.got_through()
+                if self._watch:
+                    await self._watch.check(connection.answers_as)
                 self._put(key, reply, logprobs=request.wants_logprobs(self._settings))
                 self._usage.add(key, request.purpose, reply)
+                self._bought += 1
         # A request that failed stays here, so that its error is collected on leaving.
         del self._in_flight[key]
         return reply
 
     def _put(self, key: str, reply: Reply, **marks: bool) -> None:
         assert self._shelf is not None
-        asker = {"job": self._job, "model": self._account.model}
-        self._shelf.put(
-            key, reply.model_dump(exclude_none=True) | asker | {name: True for name in marks if marks[name]}
-        )
+        asker = {"job": self._job.label, "model": self._account.model}
+        if self._watch:
+            asker["origin"] = self._watch.mark()
+        value = reply.model_dump(exclude_none=True) | asker | {name: True for name in marks if marks[name]}
+        self._shelf.put(key, value)
+        self._choices.note(key, value)
 
     def _keep_refusals(self) -> None:
         """Only now is it clear that they were of single prompts, and not of all."""
@@ -191,6 +216,9 @@ class Client:
         connection = await self._engine.enter_async_context(connect(self._store, settings))
         if self._shelf is None:
             self._open_shelf()
+        if settings.origin:
+            self._watch = Watch(self._store, account.model, settings, settings.origin)
+            await self._watch.check()
         return connection
 
 

@@ -58,9 +58,10 @@ class Connection:
         self._limit_field = "max_tokens"
         self._retrier = Retrier(self._name, self._pacer, post_mortem, reached=socket is not None)
         self._gives_finish_reasons = False
+        self.answers_as = ""  # the model that the latest reply named
         base = "http://localhost/v1" if socket else str(settings.url).rstrip("/")
         self._url = base + ("/chat/completions" if settings.chat else "/completions")
-        self._proxy = None if socket else _proxy_for(base)
+        self._proxy = None if socket else proxy_for(base)
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         # The openai package spends milliseconds of CPU time on a request, which leaves slots idle.
         # Idle connections close before a server's usual five seconds are up.
@@ -124,6 +125,7 @@ class Connection:
             raise Unclear(reason, f"{self._name}: {reason}. Check `url`, `model` and `chat`.") from None
         if flaw := flaw_in(reply):
             raise Unclear(self._tidy(flaw))
+        self.answers_as = self._tidy(str(answer.get("model") or ""))
         return reply
 
     def _read(self, choice: dict[str, Any], tokens: Tokens) -> Reply:
@@ -203,7 +205,7 @@ def _watched_socket(address: Any) -> sockets.socket:
     return made
 
 
-def _proxy_for(url: str) -> str | None:
+def proxy_for(url: str) -> str | None:
     """As HTTP_PROXY, HTTPS_PROXY and NO_PROXY say. A server on this machine is never behind one."""
     parts = urlsplit(url)
     if parts.hostname in ("localhost", "127.0.0.1", "::1") or proxy_bypass(parts.netloc):

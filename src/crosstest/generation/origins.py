@@ -11,6 +11,7 @@ from crosstest.store import Shelf
 from crosstest.study.models import Model, Origin
 
 _SHELF = "origins"
+NOBODY = ""  # the mark of a server that was seen, and whose reply was not stored
 
 
 def known_origins(store: Path, settings: Model) -> list[Origin]:
@@ -29,6 +30,18 @@ def record_origin(store: Path, settings: Model, origin: Origin) -> None:
 def weights_seen(origins: list[Origin], mark: str) -> set[str]:
     """All that servers have said they serve, of the model that has this mark."""
     return {origin.serves for origin in origins if origin.mark == mark and origin.serves is not None}
+
+
+def names_seen(origins: list[Origin], mark: str, url: str | None) -> set[str]:
+    """The names that replies from one address have given, for the model that has this mark."""
+    return {origin.answers_as for origin in origins if (origin.mark, origin.url) == (mark, url) and origin.answers_as}
+
+
+def unaccepted_name(origins: list[Origin], mark: str, url: str | None) -> str | None:
+    """A name that stopped a job, and that the model with this mark has not been said to have."""
+    stopped = [origin.answers_as for origin in origins if (origin.mark, origin.url) == (NOBODY, url)]
+    accepted = names_seen(origins, mark, url)
+    return next((name for name in reversed(stopped) if accepted and name not in accepted), None)
 
 
 def belongs_to(origin: Origin | None, value: dict[str, Any]) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +11,6 @@ from crosstest.study.models import Model
 
 TIMEOUT = 10.0
 TRIES = 3
-HOSTED_SECONDS = 30.0  # a hosted API's list is long, and asking for it counts against a rate limit
 
 
 async def ask_what_it_serves(settings: Model) -> str | None:
@@ -54,39 +52,6 @@ def weights_in(listed: list[dict[str, Any]], model: str) -> str | None:
         return ""
     base = cards.get(card.get("parent"), {}).get("root")  # of an adapter
     return f"{root} on {base}" if root and base else root
-
-
-class Watch:
-    """Makes sure that a server still serves the same weights, since it can be restarted in the middle of a job."""
-
-    def __init__(self, settings: Model, name: str, accepted: set[str]) -> None:
-        self.serves: str | None = None
-        self._settings, self._name, self._accepted = settings, name, accepted
-        self._slack = HOSTED_SECONDS if str(settings.url).startswith("https") else 0.0
-        self._asked = float("-inf")
-        self._turn = asyncio.Lock()
-        self._changed: InputError | None = None
-
-    async def check(self) -> None:
-        """Call it before the first request, and before a reply is stored. Replies that come together share a look."""
-        called = time.monotonic()
-        if self._asked > float("-inf") and not any(self._accepted):
-            return  # this server does not say
-        async with self._turn:
-            if self._asked < called - self._slack and not self._changed:
-                self._asked = time.monotonic()
-                self._compare(await ask_what_it_serves(self._settings))
-        if self._changed:
-            raise self._changed
-
-    def _compare(self, serves: str | None) -> None:
-        if serves is None:
-            return
-        if self._accepted and serves not in self._accepted:
-            self._changed = InputError(weights_changed(self._name, self._settings, self._accepted, serves))
-        else:
-            self.serves = serves
-            self._accepted.add(serves)
 
 
 def weights_changed(name: str, settings: Model, before: set[str], now: str) -> str:

@@ -4,6 +4,7 @@ import time
 from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from crosstest.generation.responses import Tokens
 from crosstest.records.replies import REFUSALS, Reply
@@ -11,6 +12,28 @@ from crosstest.records.usage import Usage
 from crosstest.records.views import Record, read_view, write_view
 from crosstest.study.models import Model, Price
 from crosstest.system.files import digest
+
+
+class Job(NamedTuple):
+    """Who asks a model."""
+
+    stage: str
+    dataset: str
+    after: tuple[str, ...] = ()  # the stages that run before it, and count the replies that it shares with them
+
+    @property
+    def label(self) -> str:
+        """How the store names the job that bought a reply."""
+        return f"{self.stage} {self.dataset}"
+
+    def follows(self, label: str) -> bool:
+        return any(label.startswith(Job(stage, "").label) for stage in self.after)
+
+    def file_stem(self, model: str) -> str:
+        return f"{self.stage}@{self.dataset}@{model}"
+
+
+NO_JOB = Job("", "")
 
 
 class Account(Record):
@@ -45,10 +68,10 @@ def total_cost(folder: Path) -> float:
 class Spending:
     """One job's purchases, in this run and in earlier ones."""
 
-    def __init__(self, account: Account, job: str, price: Price | None) -> None:
+    def __init__(self, account: Account, job: Job, price: Price | None) -> None:
         self._price, self._saved, self._urgent = price, 0.0, account.max_cost is not None
-        self._path = account.folder and account.folder / f"{job.replace(' ', '@')}@{account.model}.jsonl"
-        self._nothing = Purchases(dataset=job.partition(" ")[2], model=account.model, purpose=job.partition(" ")[0])
+        self._path = account.folder and account.folder / f"{job.file_stem(account.model)}.jsonl"
+        self._nothing = Purchases(dataset=job.dataset, model=account.model, purpose=job.stage)
         earlier = read_view(self._path, Purchases) if self._path and self._path.exists() else ()
         self._rows = {row.terms: row for row in earlier}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from crosstest.generation.client import Client, MissingReply, Request, for_each
+from crosstest.generation.client import Client, Job, MissingReply, Request, for_each
 from crosstest.generation.prompts import check_prompts
 from crosstest.generation.questions import Kind, reply_form, task_request
 from crosstest.generation.spending import Account
@@ -35,7 +35,7 @@ def sample(
 ) -> None:
     """Ask for the replies that the store lacks, then write them all out."""
     check_prompts(prompts)
-    client = Client(store, settings, f"sampling {dataset}", account)
+    client = Client(store, settings, Job("sampling", dataset), account)
     wanted = list(_wanted(tasks, settings, sampling, seeds, prompts))
     too_long: dict[str, None] = {}
 
@@ -86,7 +86,7 @@ def missing_samples(
     prompts: dict[str, str],
 ) -> int:
     """The requests that `sample` would make, at most."""
-    client = Client(store, settings, f"sampling {dataset}")
+    client = Client(store, settings, Job("sampling", dataset))
     wanted = _wanted(tasks, settings, sampling, seeds, prompts)
     return sum(client.stored(request) is None for _, _, request in wanted)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from crosstest.errors import InputError, suggest
 from crosstest.generation.choices import note_scored
-from crosstest.generation.origins import known_origins, record_origin, weights_seen
+from crosstest.generation.origins import known_origins, record_origin, unaccepted_name, weights_seen
 from crosstest.generation.revisions import identity
 from crosstest.generation.serving import ask_what_it_serves, two_ways_on, weights_changed
 from crosstest.generation.setups import setup_of
@@ -113,8 +113,11 @@ def _decide(entry: _Entry, declared: Declared) -> tuple[Origin, str | None]:
         )
     if before is None:
         return _recognised(entry), None
+    alias_is_now = unaccepted_name(entry.known, before.mark, found.url)
     if name in declared.same:
-        return entry.taking_over(before), None
+        return entry.taking_over(before).model_copy(update={"answers_as": alias_is_now}), None
+    if name in declared.new and alias_is_now:
+        return _fresh(entry), None
     if before.setup != found.setup:
         return _recognised(entry), None
 
@@ -167,6 +170,8 @@ def _entry(
     name: str, model: Model, serves: str | None, folder: Folder, stores: list[Path], earlier: dict[str, Model]
 ) -> _Entry:
     shelf = next(filter(None, (identity(store, model) for store in stores)), None)
+    # In this order, since a study that is running records an origin before its first reply.
+    has_replies = any(shelf and (store / "replies" / shelf).exists() for store in stores)
     known = [origin for store in stores for origin in known_origins(store, model)]
     known += [
         old.origin
@@ -175,7 +180,6 @@ def _entry(
     ]
     last_seen = [*known, *(old.origin for old in earlier.values() if old.origin)]
     found = _as_found(model, folder, {path: seen for origin in last_seen for path, seen in origin.files.items()})
-    has_replies = any(shelf and (store / "replies" / shelf).exists() for store in stores)
     return _Entry(name, model, found.model_copy(update={"serves": serves}), shelf, has_replies, known)
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from crosstest.errors import InputError
 from crosstest.plan import launch
+from crosstest.plan.identify import Identified, identify
 from crosstest.plan.ownership import check_folder
 from crosstest.plan.resources import JobSize, Site, Work
 from crosstest.plan.slurm import Shortage
@@ -32,18 +33,19 @@ class Plan:
     study: Study
     root: Path
     site: Site
-    frozen: bool = True  # whether the study is already recorded in its folder
+    unfrozen: Identified | None = None  # if the study is not yet recorded in its folder
     ran_out: dict[tuple[str, ...], list[Shortage]] = field(default_factory=dict)  # by rule and wildcards
 
     def start(self, report_tables: Sequence[Table]) -> None:
         """Called only when jobs are about to run, so that merely reading the workflow changes nothing."""
-        if not self.frozen:
+        if self.unfrozen:
             check_folder(self.study, Folder(self.root), report_tables)
             launch.take(Folder(self.root))
             launch.freeze(self.study, Folder(self.root), report_tables)
+            self.unfrozen.record(Folder(self.root))
 
     def end(self) -> None:
-        if not self.frozen:
+        if self.unfrozen:
             Written(Folder(self.root)).record_checksums()
 
     def threads(self, work: Work = Work.PLAIN) -> Callable[[Any, Any], int]:
@@ -115,12 +117,13 @@ def open_plan(
     if not launching:
         return Plan(read_study(folder), folder.root, site)
     check_folder(study, folder)
+    identified = identify(study, folder)
     launch.anchor_variables()
     # Snakemake makes its working folder even to list the rules.
     if made := [path for path in (folder.root, *folder.root.parents) if not path.exists()]:
         atexit.register(_remove_unless_used, folder, made)
     launch.mark_birth(folder)
-    return Plan(study, folder.root, site, frozen=False)
+    return Plan(identified.study, folder.root, site, identified)
 
 
 def _remove_unless_used(folder: Folder, made: list[Path]) -> None:

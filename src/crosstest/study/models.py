@@ -83,6 +83,8 @@ class Origin(Section):
     """The server's address."""
     serves: str | None = None
     """What the server says it serves. It is empty if the server does not say, and unset if it was never reached."""
+    answers_as: str | None = None
+    """The name that the server's replies give, if it is not `model`. It is how a host says what an alias stands for."""
     inherits: list[str] | Literal["all"] = []
     """Earlier releases marked no reply. The unmarked ones that these entries asked for are its own too."""
 

@@ -14,7 +14,7 @@ from typing import IO
 from crosstest.errors import InputError
 from crosstest.experiments.backprompting.loop import Bench, Loop, requests_of
 from crosstest.experiments.backprompting.settings import Backprompting
-from crosstest.generation.client import Client, Request, for_each
+from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.generation.prompts import check_prompts
 from crosstest.generation.spending import Account
 from crosstest.records.cells import Matrix
@@ -50,7 +50,7 @@ def backprompt(
     check_prompts(prompts)
     if not settings.chat:
         raise InputError(f"models.{model} is a base model, and backprompting needs one that follows instructions.")
-    client = Client(store, settings, f"backprompting {dataset}", account)
+    client = Client(store, settings, Job("backprompting", dataset, after=("sampling",)), account)
     trajectories.parent.mkdir(parents=True, exist_ok=True)
     with Runner(store, execution) as runner, tempfile.TemporaryFile(dir=trajectories.parent) as file:
         bench = Bench(settings, sampling, prompts, backprompting, client.ask, runner)
@@ -77,7 +77,7 @@ def missing_rounds(
     execution: Execution,
 ) -> int:
     """The requests that `backprompt` would make at most, but for repeats of a prompt that has to be cut."""
-    client = Client(store, settings, f"backprompting {dataset}")
+    client = Client(store, settings, Job("backprompting", dataset, after=("sampling",)))
 
     async def stored(request: Request) -> Reply:
         if reply := client.stored(request):

@@ -13,7 +13,7 @@ from crosstest.experiments.counterfeits.questions import Question, Questioner
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.extraction.programs import extract_program
 from crosstest.extraction.reasoning import finished_text
-from crosstest.generation.client import Client, Request, for_each
+from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.generation.prompts import check_prompts
 from crosstest.generation.questions import reply_form
 from crosstest.generation.spending import Account
@@ -50,7 +50,7 @@ def judge(
 ) -> None:
     """Ask for the answers that the store lacks, then count what each amounts to. A missing one is left out."""
     check_prompts(prompts)
-    client = Client(store, settings, f"judging {dataset}", account)
+    client = Client(store, settings, Job("judging", dataset), account)
     questioner = Questioner(settings, sampling, prompts, counterfeits, seed)
     subjects = _subjects(tasks, sets)
     missing = _missing(client, questioner, subjects)
@@ -118,7 +118,7 @@ def missing_judgements(
     seed: int,
 ) -> int:
     """The requests that `judge` would make."""
-    client = Client(store, settings, f"judging {dataset}")
+    client = Client(store, settings, Job("judging", dataset))
     questioner = Questioner(settings, sampling, prompts, counterfeits, seed)
     return len(_missing(client, questioner, _subjects(tasks, sets)))
 
