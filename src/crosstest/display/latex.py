@@ -68,6 +68,7 @@ def latex_table(title: str, layout: Layout) -> str:
             lines += [_row(header), r"\midrule", *map(_row, page), r"\bottomrule", r"\end{tabular}"]
     if len(shown) < len(table.rows):
         lines.append(rf"\par\noindent The first {len(shown)} of {len(table.rows):,} rows. The CSV file has them all.")
+    lines += [rf"\par\smallskip{{\raggedright {escape(note)}\par}}" for note in layout.notes]
     return "\n".join([*lines, r"\par\endgroup"]) + "\n"
 
 

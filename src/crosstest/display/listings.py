@@ -40,6 +40,7 @@ class Layout(NamedTuple):
     rows: list[list[Entry]]
     keys: list[bool]
     ranked: list[bool]  # the columns whose best values are set in bold
+    notes: tuple[str, ...] = ()  # sentences that stand under it
 
 
 def lay_out(listing: Listing, table: pd.DataFrame, without: tuple[str, ...] = ()) -> Layout:

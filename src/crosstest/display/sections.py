@@ -55,6 +55,7 @@ class Section:
     # What a reader must know before comparing scores. It is said here, and at the top of the page.
     notices: Callable[[Study, Tables], Iterable[str]] = lambda study, tables: ()
     needed: Callable[[Study, Tables], bool] = lambda study, tables: True  # on the page; its files are written anyway
+    stages: tuple[str, ...] = ("sample",)  # whose replies its scores rest on
 
 
 def has_cases(_: Study, tables: Tables) -> bool:

@@ -12,7 +12,7 @@ from crosstest.display.listings import Listing
 from crosstest.display.sections import Section
 from crosstest.plan.targets import usage_files
 from crosstest.records.cells import Matrix, Verdict
-from crosstest.records.replies import REFUSALS
+from crosstest.records.replies import MISSING, REFUSALS
 from crosstest.records.tasks import read_outlines
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
@@ -27,11 +27,13 @@ SECTION = Section(
     "What the scores rest on",
     "A score can be low because replies were cut off or a limit was tight, and not because the model is weak.",
     tuple(Listing(table, folded=False) for table in TABLES),
+    stages=(),
 )
+_COUNTS_OF_USAGE = [column.name for column in USAGE.columns if column.type is int]
 
 
 def count_basis(folder: Folder, study: Study) -> dict[str, pd.DataFrame]:
-    rows = Rows(*TABLES)
+    rows, usage = Rows(*TABLES), list[Usage]()
     for dataset in dict(study.pairs):
         with folder.source(dataset).open("rb") as file:
             size = sum(1 for _ in file)
@@ -62,15 +64,18 @@ def count_basis(folder: Folder, study: Study) -> dict[str, pd.DataFrame]:
             )
             for row in counts.replies(study.models[model].imported):
                 rows.add(REPLIES, **pair, **row)
+            if study.models[model].imported:
+                usage += [Usage(**pair, purpose=kind, missing=number) for kind, number in counts.missing.items()]
             for row in counts.verdicts():
                 rows.add(VERDICTS, **pair, **row)
             for row in counts.libraries.rows(study.datasets[dataset].packages):
                 rows.add(MISSING_LIBRARIES, **pair, **row)
     totals: defaultdict[tuple[str, str, str], list[Usage]] = defaultdict(list)
-    for used in (used for path in usage_files(study, folder) if path.exists() for used in read_view(path, Usage)):
+    usage += [used for path in usage_files(study, folder) if path.exists() for used in read_view(path, Usage)]
+    for used in usage:
         totals[used.dataset, used.model, used.purpose].append(used)
     for (dataset, model, purpose), parts in sorted(totals.items()):
-        sums = {name: sum(getattr(part, name) for part in parts) for name in USAGE.header[3:-1]}
+        sums = {name: sum(getattr(part, name) for part in parts) for name in _COUNTS_OF_USAGE}
         cost = sum(part.cost or 0 for part in parts) if study.models[model].price else None
         rows.add(USAGE, dataset=dataset, model=model, purpose=purpose, **sums, cost=cost)
     return {table.name: rows.frame(table) for table in TABLES}
@@ -88,6 +93,7 @@ class _Counts:
         self.tasks: set[str] = set()
         self.tested: set[str] = set()
         self.libraries = MissingLibraries()
+        self.missing: Counter[str] = Counter()  # by kind, with those of tasks that have no sample left
         self._sizes: dict[str, list[int]] = {"program": [], "suite": []}
         self._odd: Counter[tuple[str, str]] = Counter()
         self._letters: dict[str, Counter[str]] = {"hidden": Counter(), "generated": Counter()}
@@ -95,7 +101,9 @@ class _Counts:
             self._add(matrix)
         for sample in _lines(folder.replies(dataset, model)):
             reason = sample["reply"]["finish_reason"]
-            if reason not in ("stop", *REFUSALS) and sample["task_id"] in self.tasks:
+            if reason == MISSING:
+                self.missing[sample["kind"]] += 1
+            elif reason not in ("stop", *REFUSALS) and sample["task_id"] in self.tasks:
                 self._odd[sample["kind"], "past_context" if reason == "context" else "truncated"] += 1
 
     def _add(self, matrix: Matrix) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from crosstest.analysis import statistics
 from crosstest.analysis.claims import MIN_TASKS
 from crosstest.display.listings import Listing, fixed, interval
+from crosstest.display.notes import missing_notes, pool_notes
 from crosstest.display.sections import Tables, has_cases
 from crosstest.display.text import counted
 from crosstest.records.tables import Table, share
@@ -154,6 +155,8 @@ def notices(study: Study, tables: Tables, without_reference: Mapping[str, int]) 
     def of(part: str, whole: str, row: Any) -> tuple[Any, str]:
         return row, f"{row[part]:,} of {counted(row[whole], 'task')}"
 
+    yield from missing_notes(tables["usage"].to_dict("records"), coverage)
+    yield from pool_notes(replies)
     yield from notice(
         "The scores are for a subset: {}.",
         [of("scored", "tasks", row) for row in coverage if row["scored"] < row["tasks"] - row["left_out"]],
@@ -167,9 +170,15 @@ def notices(study: Study, tables: Tables, without_reference: Mapping[str, int]) 
         [(row, f"{row['fewest']} to {row['most']} {row['kind']}s") for row in replies if row["fewest"] < row["most"]],
     )
     programs = [row for row in replies if row["kind"] == "program"]
+    short = [(row, f"k = {k}") for row in programs for k in study.selection.k if row["fewest"] < k <= row["most"]]
+    lacking = {(row["dataset"], row["model"]) for row in tables["usage"].to_dict("records") if row["missing"]}
     yield from notice(
         "Some tasks have fewer than k programs and submit all they have, which understates pass@k: {}.",
-        [(row, f"k = {k}") for row in programs for k in study.selection.k if row["fewest"] < k <= row["most"]],
+        [(row, k) for row, k in short if (row["dataset"], row["model"]) not in lacking],
+    )
+    yield from notice(
+        "A task that missing replies leave with fewer than k programs is left out of pass@k: {}.",
+        [(row, k) for row, k in short if (row["dataset"], row["model"]) in lacking],
     )
     yield from notice(
         "With no generated case, every selector ties with random. That holds for {}.",

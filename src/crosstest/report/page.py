@@ -27,6 +27,7 @@ from crosstest.report import basis, explorer, findings
 from crosstest.report.cautions import cautions
 from crosstest.report.claims import topics
 from crosstest.report.provenance import provenance
+from crosstest.report.table_notes import table_notes
 from crosstest.results.claims import read_outcomes
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table, write_table
@@ -109,6 +110,8 @@ def write_report(
     same = tuple(column for column, names in columns.items() if len(names) == 1)
     shown_as = {listing.table.name: listing for listing in listings}
     layouts = {name: lay_out(shown_as[name], table, same) for name, table in data.items()}
+    for name, notes in table_notes(SECTIONS, data, folder, study).items():
+        layouts[name] = layouts[name]._replace(notes=notes)
     for name, layout in layouts.items():
         write_text(latex[name], latex_table(shown_as[name].table.title, layout))
 

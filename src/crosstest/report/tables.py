@@ -50,7 +50,14 @@ MISSING_LIBRARIES = Table(
 USAGE = Table(
     "usage",
     "Requests, tokens and cost",
-    "Of the replies that these results rest on, whenever they were bought. A refused request counts as an empty reply.",
-    (*PAIR, *text("purpose"), *count("requests", "prompt_tokens", "reply_tokens", "refused"), *number("cost")),
+    "Of the replies that these results rest on, whenever they were bought. A refused request counts as an empty reply. "
+    "A `missing` one failed, is left out of the scores, and is made again by the next run.",
+    (
+        *PAIR,
+        *text("purpose"),
+        *count("requests", "prompt_tokens", "reply_tokens", "refused"),
+        *number("cost"),
+        *count("missing"),
+    ),
 )
 TABLES = (REPLIES, VERDICTS, COVERAGE, LEFT_OUT, WEAK_TESTS, MISSING_LIBRARIES, USAGE)

@@ -8,10 +8,15 @@ from rich.table import Table
 from rich.text import Text
 
 from crosstest.display.console import plain, text_table
+from crosstest.display.notes import missing_notes, pool_notes
 from crosstest.display.text import counted, read_csv
+from crosstest.plan.targets import usage_files
+from crosstest.records.usage import Usage
+from crosstest.records.views import read_view
 from crosstest.report.audits import print_audit
 from crosstest.report.cautions import cautions
 from crosstest.results.folder import Folder
+from crosstest.results.opening import read_study
 
 __all__ = ["print_audit", "print_picks", "print_selection"]
 
@@ -25,7 +30,7 @@ def print_selection(folder: Folder, tested: bool = True) -> None:
     console, weak = Console(highlight=False), defaultdict[str, list[str]](list)
     rows = read_csv(folder.table("selection"))
     pairs = {(row["dataset"], row["model"]) for row in rows}
-    plain_rows = read_csv(path) if (path := folder.table("pass_at_k")).exists() else []
+    plain_rows = _rows(folder, "pass_at_k")
     if not rows:
         console.print("No task was scored, so there is no selector table.")
     if not tested or any(row["tests"] == "base" for row in plain_rows):
@@ -33,9 +38,13 @@ def print_selection(folder: Folder, tested: bool = True) -> None:
     scores = {(row["dataset"], row["model"], row["pass_at_k"]) for row in rows if _is_a_pick(row)}
     if tested or len(scores) > len(pairs):
         _print_scores(console, rows, "selector")
+    for sentence in missing_notes(_rows(folder, "usage"), _rows(folder, "coverage")):
+        console.print(Text("Warning: ", "yellow") + plain(sentence))
+    for sentence in pool_notes(_rows(folder, "replies")):
+        console.print(Text("Note: ", "yellow") + plain(sentence))
     for caution in cautions(folder):
         console.print(Text("Warning: ", "yellow") + plain(caution.sentence(named=len(pairs) > 1)))
-    for row in read_csv(path) if (path := folder.table("weak_tests")).exists() else []:
+    for row in _rows(folder, "weak_tests"):
         weak[row["dataset"]].append(row["task_id"])
     for dataset, ids in weak.items():
         named = ", ".join(ids[:3]) + f" and {len(ids) - 3} more" * (len(ids) > 3)
@@ -50,8 +59,16 @@ def print_picks(folder: Folder) -> None:
         passed, cases = len(pick["passed_cases"]), len(pick["passed_cases"]) + len(pick["failed_cases"])
         alike = f"{pick['agreement']:.0%} of {pick['programs']}" if cases else "no case to tell by"
         table.add_row(plain(pick["task_id"]), plain(pick["model"]), f"{passed} of {counted(cases, 'case')}", alike)
-    Console(highlight=False).print(table)
+    console = Console(highlight=False)
+    console.print(table)
+    paths = usage_files(read_study(folder), folder)
+    for sentence in missing_notes(dict(used) for path in paths if path.exists() for used in read_view(path, Usage)):
+        console.print(Text("Warning: ", "yellow") + plain(f"{sentence} A task with no program left has no pick."))
     print(f"{counted(len(picks), 'pick')}: {folder.picks.absolute()}")
+
+
+def _rows(folder: Folder, table: str) -> list[dict[str, str]]:
+    return read_csv(path) if (path := folder.table(table)).exists() else []
 
 
 def _print_scores(console: Console, rows: list[dict[str, str]], down: str) -> None:

@@ -183,6 +183,7 @@ BACKPROMPTING = Section(
         Listing(tables.DELTA, with_arms, across=Across("estimator", "delta")),
     ),
     notices=_notices,
+    stages=("sample", "backprompt"),
 )
 
 EXAMPLES = Section(
@@ -205,5 +206,6 @@ EXAMPLES = Section(
         ),
         Listing(tables.EXAMPLES_TASKS, with_arms),
     ),
+    stages=("sample", "backprompt"),
 )
 SECTIONS = (BACKPROMPTING, EXAMPLES)

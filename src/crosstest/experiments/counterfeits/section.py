@@ -158,5 +158,6 @@ COUNTERFEITS = Section(
         Listing(tables.BY_TASK),
     ),
     notices=_without_sets,
+    stages=("sample", "judge"),
 )
 SECTIONS = (COUNTERFEITS,)

@@ -47,5 +47,6 @@ THEORY = Section(
     ),
     # They are what the measured regret and ambiguity are held against.
     needed=lambda study, tables: study.backprompting is not None,
+    stages=(),
 )
 SECTIONS = (THEORY,)
