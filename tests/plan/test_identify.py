@@ -229,13 +229,24 @@ def test_an_earlier_release_s_study_keeps_the_replies_that_it_scored(tmp_path):
         assert run(tmp_path, {"m": server.settings()}) == {"m": {"ours"}}
 
 
-def test_an_earlier_release_s_store_alone_does_not_say_whose_replies_it_has(tmp_path):
+def test_an_earlier_release_s_shared_store_does_not_say_whose_replies_it_has(tmp_path):
+    with Signing("/w") as server:
+        as_an_earlier_release(tmp_path, {"m": server.settings()}, {"text": "old"})
+        settings = {"models": {"m": server.settings()}, "store": str(tmp_path / "store")}
+        with pytest.raises(InputError, match="earlier release"):
+            run(tmp_path / "other", **settings)
+        assert run(tmp_path / "other", **settings, same=["m"]) == {"m": {"old"}}
+
+
+def test_a_folder_s_own_store_is_enough(tmp_path):
     with Signing("/w") as server:
         as_an_earlier_release(tmp_path, {"m": server.settings()}, {"text": "old"})
         Folder(tmp_path).study.unlink()
-        with pytest.raises(InputError, match="earlier release"):
+        assert run(tmp_path, {"m": server.settings()}) == {"m": {"old"}}
+        Folder(tmp_path).study.unlink()
+        server.weights = "/new"
+        with pytest.raises(InputError, match="now serves"):
             run(tmp_path, {"m": server.settings()})
-        assert run(tmp_path, {"m": server.settings()}, same=["m"]) == {"m": {"old"}}
 
 
 @pytest.mark.parametrize("version", [1, 2])

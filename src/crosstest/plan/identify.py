@@ -72,8 +72,10 @@ def identify(study: Study, folder: Folder, declared: Declared | None = None) -> 
     earlier, old_views = _last_run(folder)
     serves = asyncio.run(_ask_servers(models))
     entries = [_entry(name, model, serves.get(name), folder, stores, earlier) for name, model in models.items()]
+    # A folder of which only the store was kept is still this study's.
+    only_store = not folder.study.exists() and not study.store
     for entry in entries:
-        entry.before = _predecessor(entry, earlier, models)
+        entry.before = _latest(entry) if only_store else _predecessor(entry, earlier, models)
 
     origins: dict[str, Origin] = {}
     doubts: dict[str, str] = {}
@@ -81,7 +83,7 @@ def identify(study: Study, folder: Folder, declared: Declared | None = None) -> 
     for entry in sorted(entries, key=lambda entry: not (entry.before and _same_place(entry.before, entry.found))):
         rivals = [other for other in entries if other.shelf == entry.shelf and other.traits != entry.traits]
         entry.taken = {origins[other.name].mark for other in rivals if other.name in origins}
-        origins[entry.name], doubt = _decide(entry, declared)
+        origins[entry.name], doubt = _decide(entry, declared, sole_user=only_store and not rivals)
         if doubt:
             doubts[entry.name] = doubt
     if open_doubts := [doubts[entry.name] for entry in entries if _must_ask(entry, entries, doubts)]:
@@ -96,7 +98,7 @@ def identify(study: Study, folder: Folder, declared: Declared | None = None) -> 
     return Identified(study.model_copy(update={"models": study.models | identified}), learned, old_views)
 
 
-def _decide(entry: _Entry, declared: Declared) -> tuple[Origin, str | None]:
+def _decide(entry: _Entry, declared: Declared, *, sole_user: bool) -> tuple[Origin, str | None]:
     """The entry's origin, and what is in doubt about it."""
     name, found = entry.name, entry.found
     before = entry.before if entry.before and entry.before.mark not in entry.taken else None
@@ -105,7 +107,7 @@ def _decide(entry: _Entry, declared: Declared) -> tuple[Origin, str | None]:
         plain = entry.model.served and not (entry.model.command or entry.model.serve_args)
         if name in declared.new:
             return _fresh(entry), None
-        if plain or name in declared.same:
+        if plain or sole_user or name in declared.same:
             return heir, None
         return heir, (
             f"models.{name}: the store has replies of {entry.model.model} from an earlier release, which did not "
@@ -200,6 +202,11 @@ def _predecessor(entry: _Entry, earlier: dict[str, Model], models: dict[str, Mod
     gone = [origin for name, origin in stored.items() if name not in models and origin.setup == entry.found.setup]
     here = [origin for origin in stored.values() if _same_place(origin, entry.found)]
     return stored.get(entry.name) or next(iter([*here, *gone]), None)
+
+
+def _latest(entry: _Entry) -> Origin | None:
+    alike = [origin for origin in reversed(entry.known) if origin.setup == entry.found.setup]
+    return next((origin for origin in alike if origin.url == entry.found.url), alike[0] if alike else None)
 
 
 def _last_run(folder: Folder) -> tuple[dict[str, Model], list[tuple[str, Path]]]:
