@@ -11,6 +11,7 @@ from crosstest.datasets.samples import Entry, Kind, pool_seeds, read_entries, sa
 from crosstest.datasets.settings import Dataset
 from crosstest.errors import InputError
 from crosstest.pipeline.load_tasks import named_tasks
+from crosstest.pipeline.sample_languages import only_python
 from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.views import write_view
 from crosstest.study.models import Model
@@ -28,7 +29,7 @@ def check_samples(
     _seeds(files, 0)
     for kind, read in files.items():
         counts: dict[str, Counter[str]] = {dataset: Counter() for dataset in tasks}
-        for entry in read():
+        for entry in only_python(read()):
             for dataset, task_id in () if entry.missing else entry.task_ids.items():
                 counts[dataset][task_id] += len(entry.texts)
         for dataset, count in counts.items():
