@@ -1,3 +1,4 @@
+from crosstest.display.notes import library_notes
 from crosstest.records.cells import Matrix, Outcome, Verdict
 from crosstest.report.cautions import LibraryCaution
 from crosstest.report.libraries import MissingLibraries
@@ -25,3 +26,5 @@ def test_programs_that_chose_a_missing_library_are_counted_with_the_line_that_ad
     sentence = LibraryCaution(row | {"dataset": "mine", "model": "m"}).sentence()
     assert sentence.startswith("3 of 5 programs of m on mine failed")
     assert """--set 'datasets.mine.packages=["six>=1", "pandas", "pyyaml", "scikit-learn"]'""" in sentence
+    [note] = library_notes([row | {"dataset": "mine", "model": "m"}])
+    assert note.endswith("count as wrong: 3 of 5 of m on mine.")

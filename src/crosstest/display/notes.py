@@ -40,6 +40,15 @@ def missing_notes(usage: Rows, coverage: Rows = ()) -> Iterator[str]:
         yield f"Replies are missing because their requests failed, and are left out of the scores: {'; '.join(places)}."
 
 
+def library_notes(libraries: Rows) -> Iterator[str]:
+    """A sentence that counts the programs that chose a library that the sandbox lacks, if there are any."""
+    places = [
+        f"{int(row['failed']):,} of {int(row['programs']):,} of {row['model']} on {row['dataset']}" for row in libraries
+    ]
+    if places:
+        yield f"Some programs failed on a library that the sandbox lacks, and count as wrong: {'; '.join(places)}."
+
+
 def pool_notes(replies: Rows) -> Iterator[str]:
     """A sentence that gives each model's numbers of programs and suites, unless all models have the same."""
     pools: defaultdict[tuple[str, str], list[str]] = defaultdict(list)

@@ -1,10 +1,10 @@
-"""The notes under each table of scores: the replies that it lacks, and pools that differ in size."""
+"""The notes under each table of scores: the replies that it lacks, missing libraries, and pools that differ in size."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from crosstest.display.listings import Listing
-from crosstest.display.notes import missing_notes, pool_notes
+from crosstest.display.notes import library_notes, missing_notes, pool_notes
 from crosstest.display.sections import Section, Tables
 from crosstest.plan.targets import usage_files
 from crosstest.records.usage import Usage
@@ -21,6 +21,8 @@ def table_notes(
     coverage, replies = (tables[name].to_dict("records") for name in ("coverage", "replies"))
     for section in (section for section in sections if section.stages):
         missing = list(missing_notes(_usage(section.stages, tables, folder, study), coverage))
+        if section.stages == ("sample",):
+            missing += library_notes(tables["missing_libraries"].to_dict("records"))
         names = [part.table.name for part in section.parts if isinstance(part, Listing) and part.table.name in tables]
         for name in names:
             named = tables[name].filter(["dataset", "model", "baseline_model"]).drop_duplicates().melt("dataset")
