@@ -2,6 +2,7 @@ import pytest
 
 from crosstest.extraction.programs import extract_program
 from crosstest.extraction.reasoning import finished_text, without_drafts
+from crosstest.extraction.suites import extract_suite, whole_lines
 from crosstest.records.replies import Reply, Sample
 from crosstest.records.tasks import Task
 
@@ -107,3 +108,8 @@ def test_a_models_other_replies_show_whether_its_template_opens_the_reasoning(wh
 def test_imported_drafts_are_found_with_or_without_a_finish_reason(fields):
     whole = f"A product.</think>{BLOCK}"
     assert texts((PLAIN_DRAFT, fields), (whole, {}), form="completion") == ["", whole]
+
+
+def test_a_suite_that_is_cut_in_the_line_where_its_reasoning_ends_has_no_case():
+    reply = Reply(text="Say:\nassert area(1, 1) == 2\nNo.</think>assert area(2, 2) ==", finish_reason="length")
+    assert extract_suite(TASK, whole_lines(reply), "reply") == []

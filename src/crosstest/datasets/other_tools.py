@@ -63,7 +63,8 @@ def _openai_batch(row: Fields) -> Iterator[Fields]:
         return
     body = row["response"]["body"]
     parts = [part for item in body.get("output", ()) if item["type"] == "message" for part in item["content"]]
-    for choice in body.get("choices") or [{"message": {"content": parts}}]:
+    ending = "length" if body.get("status") == "incomplete" else "stop"
+    for choice in body.get("choices") or [{"message": {"content": parts}, "finish_reason": ending}]:
         yield {"task_id": row["custom_id"], "custom_id": row["custom_id"], **_choice(choice)}
 
 

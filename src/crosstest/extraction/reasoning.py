@@ -98,7 +98,7 @@ def _reply_of(sample: Sample) -> Reply:
 def _stops_mid_sentence(text: str) -> bool:
     """For a file that does not say how a reply ended."""
     last = text.rstrip().rpartition("\n")[2]
-    return "```" in text and "```" not in last and not re.search(r"[.!?>\]*\u3002]\W*$", last)
+    return "```" in text and "```" not in last and not re.search(r"[.!?>\]*\u3002]\W*$", last[-20:])
 
 
 def _reads_as_reasoning(text: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from crosstest.extraction import scripts
-from crosstest.extraction.answers import blocks, final_answer
+from crosstest.extraction.answers import blocks, final_answer, reasoning_markers
 from crosstest.extraction.continuations import asserts
 from crosstest.extraction.copies import is_fixture, without_copies
 from crosstest.extraction.dependencies import RUNS_A_DEMONSTRATION
@@ -35,7 +35,11 @@ _MAIN_GUARD = re.compile(r"""^if +__name__ *== *["']__main__["'] *:[ \t]*(?:#.*)
 
 def whole_lines(reply: Reply) -> str:
     """A reply without a last line that was cut short, since `assert f(4) == 1` may be the start of `== 16`."""
-    return reply.text if reply.finish_reason not in ("length", "repetition") else reply.text.rpartition("\n")[0]
+    if reply.finish_reason not in ("length", "repetition"):
+        return reply.text
+    whole, _, last = reply.text.rpartition("\n")
+    # If the reasoning ends in that line, all the rest is a draft.
+    return "" if reasoning_markers(last)[:1] in (["close"], ["final"]) else whole
 
 
 def extract_suite(task: Task, text: str, form: Form) -> list[str]:

@@ -114,7 +114,8 @@ class Loop:
 
     async def _suite(self, number: int, program: str) -> str:
         reply = await self._sample("suite", number, program=program)
-        self.suites.append(extract_suite(self.task, whole_lines(reply), "reply"))
+        finished = reply.model_copy(update={"text": finished_text(reply)})
+        self.suites.append(extract_suite(self.task, whole_lines(finished), "reply"))
         return reply.text
 
     async def _sample(self, kind: Kind, number: int, **seen: str) -> Reply:
