@@ -8,6 +8,7 @@ from stages import write_report
 from crosstest.display.notes import missing_notes, pool_notes
 from crosstest.records.replies import MISSING, Reply, Sample
 from crosstest.records.views import read_view, write_view
+from crosstest.report import explorer
 from crosstest.report.terminal import print_selection
 from crosstest.results.audit import audit
 from crosstest.results.compare import compare
@@ -61,3 +62,13 @@ def test_show_pairs_each_program_with_its_own_reply(folder):
 def test_a_whole_study_with_equal_pools_has_no_note():
     rows = [{"dataset": "d", "model": name, "kind": "program", "fewest": 5, "most": 5, "missing": 0} for name in "ab"]
     assert [*missing_notes(rows), *pool_notes(rows)] == []
+
+
+def test_the_explorer_lists_a_task_that_has_a_trajectory_and_no_sample(tmp_path):
+    folder, study = Folder(tmp_path), made_up.study_of(backprompting={"rounds": 2, "arms": [{}]})
+    made_up.write_dataset(folder, "d", [task("a")])
+    played = made_up.trajectory(matrix("a", ["p"], ["passed"]), study.backprompting.arms[0])
+    made_up.write_pair(folder, ("d", "m"), [], [played])
+    made_up.score(folder, study)
+    (listed,) = explorer.assemble([explorer.collect(folder, study, ("d", "m"))]).contents["pairs"][0]["tasks"]
+    assert (listed["id"], listed["verdicts"], len(listed["runs"])) == ("a", {}, 1)

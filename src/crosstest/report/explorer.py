@@ -146,6 +146,7 @@ class _Source:
         numbers: Counter[str] = Counter()
         for line, trajectory in enumerate(read_view(self._folder.trajectories(*self._pair), Trajectory)):
             name, task_id = arm_name(**trajectory.arm.model_dump()), trajectory.matrix.task_id
+            self._verdicts.setdefault(task_id, Counter())  # it is listed even if all its samples are missing
             yield self._candidate(trajectory.matrix, line, name, partial(self._played, trajectory, numbers[task_id]))
             numbers[task_id] += 1
 

@@ -150,7 +150,8 @@ def test_more_rounds_continue_and_fewer_cost_nothing(folder):
 
 @pytest.mark.parametrize("memory", ["summary", "insights"])
 @pytest.mark.parametrize(
-    "unreadable", ["", Answer(None), "<think>- hm", Answer("- cut of", "length"), "```\nx = 1\n```"]
+    "unreadable",
+    ["\n" * 4, Answer(None, reasoning="Hm."), "<think>- hm", Answer("- cut of", "length"), "```\nx = 1\n```"],
 )
 def test_an_unreadable_memory_reply_keeps_the_old_memory(folder, memory, unreadable):
     notes = iter(["- Mind the sign.", unreadable])

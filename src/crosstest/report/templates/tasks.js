@@ -1,7 +1,7 @@
 // The list of tasks, filtered and sorted.
 const { pairs, verdicts } = JSON.parse($("explorer-index").textContent);
 const pairName = (pair) => `${pair.model} on ${pair.dataset}`;
-const programsOf = (task) => Object.values(task.verdicts).reduce((sum, number) => sum + number);
+const programsOf = (task) => Object.values(task.verdicts).reduce((sum, number) => sum + number, 0);
 const scoreOf = (task, selector) => task?.scores.find(([name]) => name === selector)?.[1] ?? undefined;
 const shareOf = (task) => (task.verdicts.p ?? 0) / programsOf(task);
 const percent = (share) => (share === undefined ? "\u2013" : `${Math.round(100 * share)}%`);
