@@ -32,7 +32,7 @@ def missing_notes(usage: Rows, coverage: Rows = ()) -> Iterator[str]:
         if int(row["scored"]) < (kept := int(row["chosen"]) - int(row["left_out"]))
     }
     places = [
-        f"{' and '.join(counted(number, noun) for noun, number in nouns.items())} of {model} on {dataset}"
+        f"{', '.join(counted(number, noun) for noun, number in nouns.items())} of {model} on {dataset}"
         + tasks.get((dataset, model), "")
         for (dataset, model), nouns in counts.items()
     ]
