@@ -1,4 +1,5 @@
 BACKPROMPTING = asking(
+    "backprompt",
     code=["experiments/backprompting", "generation", "extraction", "sandbox"],
     seeds=STUDY.seeds,
     backprompting=STUDY.backprompting,

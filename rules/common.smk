@@ -9,8 +9,10 @@ from crosstest.generation.spending import Account
 from crosstest.plan import targets
 from crosstest.plan.fingerprints import code_hash, source_hash, weights_stamp
 from crosstest.plan.launch import BIRTH, failures
+from crosstest.plan.missing import retry_marks
 from crosstest.plan.resources import Work
 from crosstest.plan.workflow import mistakes_reported, one_of, open_plan
+from crosstest.records.usage import retry_mark
 from crosstest.report.tables import TABLES as OWN_TABLES
 from crosstest.results.folder import Folder
 from crosstest.system.files import WORKFLOW, allocated_cores
@@ -28,6 +30,8 @@ STUDY, FOLDER = PLAN.study, Folder()
 DATASET, PAIR = "{dataset}", ("{dataset}", "{model}")
 RESULTS = [*targets.outputs(STUDY, FOLDER), *targets.files_of(OWN_TABLES, FOLDER), FOLDER.drawn, FOLDER.report]
 SELECTING = {"selection": STUDY.selection, "files": lambda w: [source_hash(file) for file, _ in STUDY.selection.own]}
+# Read once, before any job can change them.
+RETRY_MARKS = retry_marks(STUDY, Folder(PLAN.root))
 # The number of shards changes no verdict, so it is no setting of the stages.
 EXECUTION = STUDY.execution.model_copy(update={"shards": None})
 
@@ -100,10 +104,13 @@ def model_of(wildcards):
     return STUDY.models[wildcards.model]
 
 
-def asking(**settings):
+def asking(rule, **settings):
     """What `stage` takes for a rule that asks a model."""
     return {
-        "files": lambda w: weights_stamp(model_of(w).model),
+        "files": lambda w: [
+            weights_stamp(model_of(w).model),
+            RETRY_MARKS.get(retry_mark(FOLDER.usage(w.dataset, w.model, rule))),
+        ],
         "settings": model_of,
         "sampling": lambda w: STUDY.sampling_of(w.model),
         "prompts": lambda w: STUDY.prompts_of(w.model),

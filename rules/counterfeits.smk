@@ -1,5 +1,5 @@
 PROTOCOL = dict(counterfeits=STUDY.counterfeits, seed=STUDY.seeds[0])
-JUDGING = asking(code=["experiments/counterfeits", "generation", "extraction", "sandbox"], **PROTOCOL)
+JUDGING = asking("judge", code=["experiments/counterfeits", "generation", "extraction", "sandbox"], **PROTOCOL)
 
 
 rule mine:

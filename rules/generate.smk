@@ -1,4 +1,4 @@
-SAMPLING = asking(code=["pipeline/sample.py", "generation"], seeds=STUDY.seeds)
+SAMPLING = asking("sample", code=["pipeline/sample.py", "generation"], seeds=STUDY.seeds)
 
 
 rule import_samples:

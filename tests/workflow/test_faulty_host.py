@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from host_faults import FAULTS
-from lab import OPERATORS, ROOT, Lab
+from lab import OPERATORS, ROOT, Lab, rules_in
 from standin import StandIn
 
 
@@ -41,7 +41,7 @@ class Host:
 
 def pass_at_1(lab):
     table = pd.read_csv(lab.out / "tables" / "pass_at_k.csv")
-    return set(table[table["k"] == 1]["pass_at_k"])
+    return set(table[table["k"] == 1]["pass_at_k"] * 100)
 
 
 @pytest.mark.slow
@@ -63,3 +63,4 @@ def test_faults_kills_and_reruns_end_at_100(tmp_path, seed):
         assert host.answered == [host.doomed]
         assert pass_at_1(lab) == {100}
         assert pd.read_csv(lab.out / "tables" / "usage.csv")["missing"].sum() == 0
+        assert not rules_in(lab.run("--dry-run").stdout)

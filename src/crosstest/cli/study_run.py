@@ -47,7 +47,7 @@ def run_study(
     study = identified.study
     launch.freeze(study, folder, REPORT_TABLES)
     identified.record(folder)
-    launch.reopen(study, folder)
+    launch.reopen(folder)
     tally = RunTally(folder.spending, usage_files(study, folder))
     folder.logs.mkdir(exist_ok=True)
     log = folder.logs / "snakemake.log"

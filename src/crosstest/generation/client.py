@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -19,10 +20,11 @@ from crosstest.generation.spending import NO_JOB, Account, Job, Spending, UsageC
 from crosstest.generation.tally import Tally
 from crosstest.generation.watch import Watch
 from crosstest.records.replies import Reply
+from crosstest.records.usage import retry_mark
 from crosstest.records.views import write_view
 from crosstest.store import Shelf
 from crosstest.study.models import Model
-from crosstest.system.files import digest
+from crosstest.system.files import digest, write_text
 from crosstest.system.locks import Lock
 
 if TYPE_CHECKING:
@@ -107,6 +109,7 @@ class Client:
             message = "Warning: %s refused %d requests, which count as empty replies.%s"
             log.warning(message, self._account.model, refused, self._refusals.example(missing=False))
         if missing := sum(row.missing for row in rows):
+            write_text(retry_mark(path), secrets.token_hex(8))
             message = (
                 "Warning: %s gave no reply to %d of its requests. No score counts them, and the next run asks again.%s"
             )

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.errors import InputError
-from crosstest.plan.missing import missing_replies
 from crosstest.plan.ownership import planned_files, written_in
 from crosstest.plan.targets import outputs
 from crosstest.records.tables import Table
@@ -94,10 +93,8 @@ def freeze(study: Study, folder: Folder, report_tables: Sequence[Table] = ()) ->
     mark_birth(folder)
 
 
-def reopen(study: Study, folder: Folder) -> None:
-    """Have the jobs run again that left replies missing, and those whose count a killed run left."""
-    for path in missing_replies(study, folder):
-        (folder.root / path).unlink()
+def reopen(folder: Folder) -> None:
+    """Clear away the progress and the counts of requests that a killed run left."""
     shutil.rmtree(folder.logs / "progress", ignore_errors=True)
     for count in folder.work.rglob("*.pending"):
         count.unlink()

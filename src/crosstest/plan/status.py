@@ -33,7 +33,7 @@ def describe(folder: Folder) -> Iterator[str]:
     yield f"So far: {counted(requests, 'request')}, {prompts:,} prompt tokens, {replies:,} reply tokens{cost}"
     if assumed := sum(row.assumed_cost for row in bought):
         yield f"The host did not count the tokens of some replies, which can have cost up to {assumed:,.4g} more."
-    if finished and (missing := sum(missing_replies(study, folder).values())):
+    if finished and (missing := missing_replies(study, folder)):
         yield f"Missing: no reply came for {counted(missing, 'request')}. Run the same command to ask again."
     if not finished:
         with suppress(OSError):  # a job may be replacing a file that the count reads

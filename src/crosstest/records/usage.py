@@ -1,5 +1,6 @@
 """Requests, tokens and what they cost."""
 
+from pathlib import Path
 from typing import Self
 
 from pydantic import AliasChoices, Field
@@ -24,3 +25,11 @@ class Usage(Record):
         tokens = {"prompt_tokens": self.prompt_tokens + prompt_tokens, "reply_tokens": self.reply_tokens + reply_tokens}
         cost = (self.cost or 0) + price.of(prompt_tokens, reply_tokens) if price else self.cost
         return self.model_copy(update={"requests": self.requests + 1, "cost": cost, **tokens})
+
+
+def retry_mark(usage: Path) -> Path:
+    """A file beside a job's usage, to which the job gives new contents whenever it leaves replies missing.
+
+    The contents are a setting of the job's rule, so the next run repeats the job although its outputs exist.
+    """
+    return usage.with_name(f"{usage.name.partition('.')[0]}.retry")
