@@ -6,11 +6,13 @@ import zipfile
 import pytest
 from lab import ROOT, TASKS, write_rows
 
+from crosstest.archive.load import load
 from crosstest.archive.write import write_archive
 from crosstest.errors import InputError
 from crosstest.plan.launch import freeze
 from crosstest.plan.ownership import check_folder, written_in
 from crosstest.report.tables import TABLES
+from crosstest.results import exports
 from crosstest.results.folder import Folder
 from crosstest.results.opening import read_study
 from crosstest.results.written import Written
@@ -104,6 +106,17 @@ def test_a_folder_of_an_earlier_release_is_ours_but_for_the_users_figure(tmp_pat
     check_folder(read_study(folder), folder, TABLES)
     written_in(folder, TABLES).remove([ours, mine])
     assert list(folder.figures.iterdir()) == [mine]
+
+
+@pytest.mark.parametrize("write", [exports.parquet, exports.livecodebench])
+def test_an_export_replaces_only_an_export(tmp_path, write):
+    results = load(max((ROOT / "tests" / "fixtures").glob("*.zip")))
+    paths = list(write(results, tmp_path))
+    assert list(write(results, tmp_path)) == paths
+    put(paths[-1], '["mine"]')
+    with pytest.raises(InputError, match="not made by crosstest"):
+        list(write(results, tmp_path))
+    assert paths[-1].read_text() == '["mine"]'
 
 
 def test_an_archive_does_not_replace_another_zip_file(folder, tmp_path):

@@ -2,7 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+
+import pyarrow.parquet as pq
 
 from crosstest.errors import InputError
 from crosstest.records.replies import Program
@@ -14,7 +17,10 @@ from crosstest.system.files import replacing, write_text
 
 def parquet(results: Results, folder: Path) -> Iterator[Path]:
     _check(folder)
-    for name in ("programs", "cases", "cells", "per_task"):
+    names = ("programs", "cases", "cells", "per_task")
+    for name in names:
+        _check_replaceable(folder / f"{name}.parquet")
+    for name in names:
         table = getattr(results, name)()
         # A column of the user's own may mix numbers and text, which Parquet cannot hold.
         mixed = [column for column in table if name == "per_task" and table[column].dtype == object]
@@ -27,6 +33,7 @@ def livecodebench(results: Results, folder: Path) -> Iterator[Path]:
     """A file for each dataset and model. Its evaluator wants every question, so one with no sample gets empty code."""
     _check(folder)
     for pair in results.study.pairs:
+        _check_replaceable(folder / f"{'-'.join(pair)}.json")
         _check_answered(results, *pair)
     programs = results.programs()
     for (dataset, model), rows in programs.groupby(["dataset", "model"]):
@@ -49,6 +56,19 @@ def _check_answered(results: Results, dataset: str, model: str) -> None:
             f"Every program of {model} for {lost!r} in {dataset} is missing, and LiveCodeBench's evaluator would "
             "count that task as failed. Run the study again with the missing samples, and then export it."
         )
+
+
+def _check_replaceable(path: Path) -> None:
+    """A file may be replaced only if it has the columns of an earlier export."""
+    if not path.exists():
+        return
+    with suppress(OSError, ValueError, TypeError):
+        if path.suffix == ".parquet":
+            if pq.read_schema(path).names[:3] == ["dataset", "model", "task_id"]:
+                return
+        elif {tuple(question) for question in json.loads(path.read_bytes())} == {("question_id", "code_list")}:
+            return
+    raise InputError(f"{path} was not made by crosstest, and would be overwritten. Move it, or name another folder.")
 
 
 def _check(folder: Path) -> None:
