@@ -126,6 +126,15 @@ def test_format_1_is_read_with_its_journals_and_left_as_it_is(tmp_path):
     assert {name: (tmp_path / "s" / name).read_text() for name in old} == old
 
 
+@pytest.mark.parametrize("wrong", ["3", "r"])
+def test_a_wrong_length_in_format_1_keeps_the_later_records(tmp_path, wrong):
+    (tmp_path / "s").mkdir()
+    records = [[key, 2, zlib.crc32(line)] for key, line in (("a", b"1\n"), ("b", b"2\n"))]
+    header = json.dumps({"format": 1, "records": records}).replace(" 2,", f" {wrong},", 1)
+    (tmp_path / "s" / "01-x.jsonl").write_text(f"{header}\n1\n2\n")
+    assert Shelf(tmp_path, "s").get("b") == [2]
+
+
 def test_many_jobs_leave_few_files(tmp_path):
     assert len(filled(tmp_path, *({"a": job, f"own {job}": job} for job in range(200)))) <= compaction.MOST_SEGMENTS + 1
     assert Shelf(tmp_path, "s").get("a") == list(range(200))

@@ -122,7 +122,8 @@ def _with_inputs(study: Study, folder: Folder) -> tuple[Entries, Study]:
         if not source.is_absolute():
             source = folder.root / source  # in an unpacked archive
         if not source.exists() or source_hash(str(source)) != expected:
-            raise InputError(f"{source} has changed or moved since the study ran. Run the study again first.")
+            needed = ", or a file that it uses," * (source.suffix == ".py")
+            raise InputError(f"{source}{needed} has changed or moved since the study ran. Run the study again first.")
         moved[str(study.user_files[number])] = place = f"inputs/{number}/{source.name}"
         if source.is_dir():
             entries |= {f"{place}/{file.relative_to(source).as_posix()}": file for file in visible_files(source)}

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 import orjson
@@ -56,19 +57,17 @@ def asking_jobs(study: Study, folder: Folder) -> Iterator[AskingJob]:
 
 def lost_replies(study: Study, folder: Folder) -> Iterator[Loss]:
     """This reads every reply that a finished job used. A segment that was cut between two records shows no damage."""
-    texts = None
+    stored = cache(partial(_stored_texts, folder.store))
     for job in asking_jobs(study, folder):
-        lost = 0
-        if job.view.exists() and job.used.exists():
-            used = orjson.loads(job.used.read_bytes())
-            shelves = (name for name in used if Path(name).parent == Path("replies"))
-            lost = sum(len(Shelf(folder.store, name).lacking(used[name])) for name in shelves)
-        elif job.view.exists():
-            texts = texts or _stored_texts(folder.store)
-            rows = read_view(job.usage, Usage) if job.usage.exists() else ()
+        if not job.view.exists():
+            continue
+        if job.used.exists():
+            texts, lost = _used_texts(folder.store, job.used)
+        else:  # as in an earlier release's archive
+            texts, rows = stored(), read_view(job.usage, Usage) if job.usage.exists() else ()
             lost = max(0, sum(row.requests - row.refused - row.missing for row in rows) - texts.total())
-            if job.stage == "sample":
-                lost = max(lost, _lacking_texts(job.view, texts))
+        if job.stage == "sample":  # a key may still have a reply, but not the one that was scored
+            lost = max(lost, _lacking_texts(job.view, texts))
         if lost:
             yield Loss(job, lost)
 
@@ -94,18 +93,28 @@ def _warn(message: str) -> None:
     print(f"Warning: {message}", file=sys.stderr, flush=True)
 
 
+def _used_texts(store: Path, used: Path) -> tuple[Counter[str], int]:
+    """The texts under the keys that a job used, and the number of those keys that have none."""
+    texts, lacking = Counter[str](), 0
+    for name, tags in orjson.loads(used.read_bytes()).items():
+        if Path(name).parent == Path("replies"):
+            for values in Shelf(store, name).tagged(tags):
+                texts.update(_text_digest(value["text"], value["reasoning"]) for value in values)
+                lacking += not values
+    return texts, lacking
+
+
 def _stored_texts(store: Path) -> Counter[str]:
     shelves = (Shelf(store, f"replies/{path.name}") for path in store.glob("replies/*"))
     return Counter(_text_digest(value["text"], value["reasoning"]) for shelf in shelves for value in shelf.values())
 
 
 def _lacking_texts(view: Path, stored: Counter[str]) -> int:
-    """Where no list says which records were used, as in an earlier release's archive, replies are known by their text.
-
-    Two tasks with one prompt share their records, so texts are counted task by task.
-    """
+    """A view holds no keys. Two tasks with one prompt share their records, so texts are counted task by task."""
     needed: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for sample in read_view(view, Sample):
+        if sample.reply.missing:
+            continue
         if sample.stored:
             needed[sample.task_id, sample.kind][sample.stored[2]] += 1
         elif sample.reply.text or sample.reply.reasoning:

@@ -1,10 +1,12 @@
 """Reading store format 1, whose files are left as they are. docs/formats.md describes them."""
 
 import logging
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,8 +45,9 @@ class OldRecords:
             newer = header["format"] > 1
             records = [] if newer else [(key, int(length), checksum) for key, length, checksum in header["records"]]
         except (ValueError, KeyError, TypeError):
-            log.warning("%s is damaged; what it held will be computed again.", segment)
-            return
+            log.warning("The index of %s is damaged; the records that it still lists are used.", segment)
+            listed = re.findall(r'\["([^"]+)", ?(\d+), ?(\d+)\]', line.decode(errors="replace"))
+            newer, records = False, [(key, int(length), int(checksum)) for key, length, checksum in listed]
         if newer:
             raise InputError(f"{segment} has store format {header['format']}, which is newer. Upgrade crosstest.")
         offset = len(line)
@@ -73,7 +76,15 @@ def _read(place: _Place | bytes) -> bytes | None:
     with place.segment.open("rb", buffering=0) as file:
         file.seek(place.offset)
         line = file.read(place.length)
-    if zlib.crc32(line) != place.checksum:
+    if zlib.crc32(line) == place.checksum:
+        return line
+    # One wrong length in the index shifts every later record.
+    if (found := _lines_by_checksum(place.segment, place.segment.stat().st_mtime_ns).get(place.checksum)) is None:
         log.warning("A record in %s is damaged; it will be computed again.", place.segment)
-        return None
-    return line
+    return found
+
+
+@lru_cache(maxsize=1)
+def _lines_by_checksum(segment: Path, _modified: int) -> dict[int, bytes]:
+    with segment.open("rb") as file:
+        return {zlib.crc32(line): line for line in file}

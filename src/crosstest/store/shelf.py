@@ -86,10 +86,13 @@ class Shelf:
                 self._unsaved += [*converted, *other.records(tag)]
                 self._save()
 
-    def lacking(self, tags: Iterable[int]) -> list[int]:
-        """Those of the tags that have no intact record."""
+    def tagged(self, tags: Iterable[int]) -> Iterator[list[Any]]:
+        """The intact values under each of the tags."""
         old = {tag_of(key): key for key in self._old.index}
-        return [tag for tag in tags if not self.records(tag) and not (tag in old and self._old.lines(old[tag]))]
+        for tag in tags:
+            lines = self._old.lines(old[tag]) if tag in old else []
+            lines += [opened[1] for record in self.records(tag) if (opened := record.opened())]
+            yield [orjson.loads(line) for line in lines]
 
     def values(self) -> Iterator[Any]:
         """Every intact value of a shelf that nobody is writing to."""
