@@ -41,7 +41,7 @@ def verify_archive(path: Path, execution: Execution | None, run_selectors: bool 
         unchecked = [] if run_selectors else [name for _, name in study.selection.own]
         if format_of(folder.root) == 1 and study.selection.selectors is None:
             unchecked.append("adaptive")  # it was not yet one of the defaults
-        sound = _passes("Sources", "every reply and input that the tables rest on is there", _lacking(folder, study))
+        sound = _passes("Sources", "every reply and input that the study recorded is there", _lacking(folder, study))
         sound &= _passes("Tables", f"all recomputed from the verdicts, to {TOLERANCE:g}", _recompute(folder, unchecked))
         if study.selection.own and not run_selectors:
             print(

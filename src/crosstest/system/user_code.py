@@ -128,9 +128,9 @@ class _Search:
                     break
                 place = place / part
                 forms = [place / "__init__.py", *(place.with_name(part + suffix) for suffix in all_suffixes())]
-                if path := next(filter(os.path.isfile, forms), None):
-                    self.found.setdefault(path, root)
-                    self.modules.setdefault(".".join(parts[:depth]), path)
+                if module := next(filter(os.path.isfile, forms), None):
+                    self.found.setdefault(module, root)
+                    self.modules.setdefault(".".join(parts[:depth]), module)
 
     def _add_root(self, path: Path, written: str) -> None:
         """A folder of installed packages is no part of the user's code."""
