@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from crosstest.errors import InputError
+from crosstest.generation.tally import RunTally
 from crosstest.plan import launch
 from crosstest.plan.identify import Identified, identify
 from crosstest.plan.ownership import check_folder
 from crosstest.plan.resources import JobSize, Site, Work
 from crosstest.plan.slurm import Shortage
+from crosstest.plan.targets import usage_files
 from crosstest.records.tables import Table
 from crosstest.results.folder import Folder
 from crosstest.results.opening import read_study
@@ -28,13 +30,14 @@ from crosstest.study.whole import Study
 _OWN_KEYS = {"study", "out", *(each.name for each in fields(Site))}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
     study: Study
     root: Path
     site: Site
     unfrozen: Identified | None = None  # if the study is not yet recorded in its folder
     ran_out: dict[tuple[str, ...], list[Shortage]] = field(default_factory=dict)  # by rule and wildcards
+    tally: RunTally | None = None
 
     def start(self, report_tables: Sequence[Table]) -> None:
         """Called only when jobs are about to run, so that merely reading the workflow changes nothing."""
@@ -43,10 +46,13 @@ class Plan:
             launch.take(Folder(self.root))
             launch.freeze(self.study, Folder(self.root), report_tables)
             self.unfrozen.record(Folder(self.root))
+            self.tally = RunTally(Folder(self.root).spending, usage_files(self.study, Folder(self.root)))
 
     def end(self) -> None:
         if self.unfrozen:
             Written(Folder(self.root)).record_checksums()
+        if self.tally and self.study.asked:
+            print(self.tally.sentence(), file=sys.stderr)
 
     def threads(self, work: Work = Work.PLAIN) -> Callable[[Any, Any], int]:
         return lambda wildcards, input: self.size(work, wildcards, input).threads

@@ -28,7 +28,7 @@ def provenance(folder: Folder, study: Study) -> Provenance:
     settings = study.model_dump(mode="json", exclude={"models", "datasets"})
     for section in ("datasets", "models"):
         # A report gets shared, and these can hold a password or name a private host.
-        private = {"url", "command", "serve_args"}
+        private = {"url", "command", "serve_args", "origin"}
         entries = getattr(study, section).items()
         settings[section] = {
             name: entry.model_dump(mode="json", exclude_none=True, exclude=private) for name, entry in entries
