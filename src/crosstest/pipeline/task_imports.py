@@ -14,7 +14,7 @@ from crosstest.syntax.parsing import entry_names
 
 def require_imports(tasks: list[Task], dataset: str, settings: Dataset, modules_of: Callable[[Task], set[str]]) -> None:
     """Raise InputError if a task imports a library that is not among the modules of its image."""
-    lacking = {task.task_id: modules for task in tasks if (modules := _imported(task) - modules_of(task))}
+    lacking = {task.task_id: absent for task in tasks if (absent := _imported(task) - modules_of(task))}
     if not lacking:
         return
     modules = sorted(set().union(*lacking.values()))
