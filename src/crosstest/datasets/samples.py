@@ -18,6 +18,7 @@ Kind = Literal["program", "suite"]
 
 _COLUMNS = {"program": ("solution", "completion", "response"), "suite": ("tests", "completion", "response")}
 
+_MOST_MISSING = 100_000  # of one pool
 
 _SET_COLUMN = "Set the model's `column` to the field that holds it. With `eval`: --set models.samples.column=FIELD."
 
@@ -47,7 +48,12 @@ class Entry(NamedTuple):
     @property
     def missing_from_pool(self) -> int:
         """The programs of its task and seed that have no row, because they are missing."""
-        return (self._whole_number("missing") or 0) if self.ours else 0
+        count = (self._whole_number("missing") or 0) if self.ours else 0
+        if not 0 <= count <= _MOST_MISSING:
+            raise InputError(
+                f"{self.place}: `missing` is {count}, which is no count of programs. Correct or remove it."
+            )
+        return count
 
     def _whole_number(self, field: str) -> int | None:
         value = scalar(self.extra.get(field))
@@ -134,7 +140,7 @@ def pool_seeds(entries: Iterable[Entry]) -> list[int]:
 
 def samples_of(entries: Iterable[Entry], dataset: str, kind: Kind, seeds: Sequence[int] | None) -> Iterator[Sample]:
     """One dataset's samples, in the order of the file. Each is given to all of `seeds`, or with None to its own."""
-    counts: Counter[tuple[str, int | None]] = Counter()
+    counts: Counter[tuple[str, int]] = Counter()
     for entry in entries:
         if (task_id := entry.task_ids.get(dataset)) is None:
             continue
@@ -144,7 +150,7 @@ def samples_of(entries: Iterable[Entry], dataset: str, kind: Kind, seeds: Sequen
         ]
         used = {"seed": seeds is None, "missing": entry.ours}
         extra = {key: value for key, value in entry.extra.items() if not used.get(key)}
-        for seed in seeds or [entry.seed]:
+        for seed in seeds or [entry.seed or 0]:
             absent = 0 if counts[task_id, seed] else entry.missing_from_pool
             for reply in (*replies, *[Reply(text="", finish_reason=MISSING)] * absent):
                 place = {"task_id": task_id, "kind": kind, "seed": seed, "index": counts[task_id, seed]}

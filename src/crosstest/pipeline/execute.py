@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from crosstest.records.cells import Matrix
 from crosstest.records.pools import Pool
@@ -74,7 +75,7 @@ def execute(
         def as_pool(matrix: Matrix) -> Pool:
             unit = matrix.task_id, matrix.seed
             logprobs = [each.logprob for each in codes[matrix.task_id][matrix.seed]] if known else []
-            fields = dict(matrix, logprobs=logprobs)
+            fields: dict[str, Any] = dict(matrix, logprobs=logprobs)
             return Pool.model_construct(
                 **fields, missing_programs=missing_programs[unit], missing_suites=missing_suites[unit]
             )

@@ -37,8 +37,8 @@ class _Scored:
             if any(outcome.extra_share is not None for outcome in matrix.hidden):
                 base = np.array([bool(outcome.base_passed) for outcome in matrix.hidden])
                 curve = pass_curve(np.zeros(len(base), dtype=np.int64), base)
-                on_base = {("on base", k): curve[min(k, len(base)) - 1] for k in measurable_ks(matrix, every_k)}
-                self.means.add(matrix.task_id, on_base)
+                measured = measurable_ks(matrix, every_k)
+                self.means.add(matrix.task_id, {("on base", k): curve[min(k, len(base)) - 1] for k in measured})
             if own := {str(name): scores[name].tolist() for name in selectors if hasattr(name, "formula")}:
                 self.own.append(
                     OwnScores(dataset=pair[0], model=pair[1], task_id=matrix.task_id, seed=matrix.seed, scores=own)
