@@ -7,7 +7,7 @@ from host_faults import sent
 from standin import StandIn
 
 from crosstest.errors import JobError
-from crosstest.generation.client import Client, Request, for_each
+from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.generation.spending import Account
 from crosstest.study.models import Model
 
@@ -27,7 +27,9 @@ REQUESTS = [Request(prompt="a", purpose="program", seed=n, temperature=1, top_p=
 def test_max_cost_holds_over_reruns(tmp_path, usage, finish_reason, bill):
     async def run():
         model = Model(**server.settings(price={"prompt": 0, "reply": 1e6}))  # a token costs 1
-        async with Client(tmp_path, model, "sampling d", Account(model="m", max_cost=100, folder=tmp_path)) as client:
+        async with Client(
+            tmp_path, model, Job("sampling", "d"), Account(model="m", max_cost=100, folder=tmp_path)
+        ) as client:
             await for_each(REQUESTS, client.ask, at_once=40)
 
     answer = {"choices": [{"message": {"content": "x"}, "finish_reason": finish_reason}], "usage": usage}

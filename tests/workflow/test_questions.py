@@ -48,6 +48,8 @@ def test_points_of_a_sweep_pay_once_and_refusals_are_counted(asked):
     assert "study: finished" in status and "16 requests, 160 prompt tokens, 320 reply tokens, cost 0.8" in status
     more = asked.run("--dry-run", "--set", "seeds=[0, 1]").stdout
     assert "about 120 prompt and 240 reply tokens, cost 0.6000" in more
+    longer = asked.run("--dry-run", "--set", "sampling.max_tokens=5000").stdout
+    assert "at most 24,000 prompt and 60,000 reply tokens, cost 144.00" in longer
     assert {"sweeps.png", "differences.png", "scores_by_column.png"} <= {
         p.name for p in (asked.out / "figures").iterdir()
     }
