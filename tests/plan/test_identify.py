@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 import standin
 from aiohttp import web
-from lab import ROOT, TO_TABLE, Lab, crosstest
+from lab import ROOT, Lab, crosstest
 from standin import StandIn
 
 from crosstest.errors import InputError
@@ -250,19 +250,33 @@ def test_a_folder_s_own_store_is_enough(tmp_path):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_every_released_archive_reruns_with_no_request(tmp_path, version):
-    """The archive's server is long gone, so a stand-in takes its place in the recorded settings."""
-    shutil.unpack_archive(ROOT / "tests" / "fixtures" / f"format-{version}.zip", tmp_path)
+def test_every_archive_format_keeps_its_samples(tmp_path, version):
     with Signing("/w") as server:
-        gone = json.loads((tmp_path / "study.json").read_text())["models"]["m"]["url"]
-        for path in tmp_path.glob("study.*"):
-            path.write_text(path.read_text().replace(gone, server.url))
+        unpack_for(server, f"format-{version}.zip", tmp_path)
         study = identify(load_study(tmp_path / "study.yaml"), Folder(tmp_path)).study
-        assert [row.requests for row in still_to_ask(study, Folder(tmp_path)) if row.stage == "sampling"] == [0]
-        targets = ["tables/backprompting.csv", "tables/counterfeit_checking.csv"] if version == 1 else []
-        done = crosstest("run", tmp_path, *TO_TABLE, *targets, cwd=tmp_path)
-        assert ", 0 bought" in done.stderr
-        assert not server.requests
+    assert [row.requests for row in still_to_ask(study, Folder(tmp_path)) if row.stage == "sampling"] == [0]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_folder_of_every_release_reruns_with_no_request(tmp_path, version):
+    """88b2d33 and 18d6a76 made these, by sampling, backprompting and judging. Each holds the study and its replies.
+
+    Feedback is part of later prompts, so this also fails if a cell's message is worded differently.
+    """
+    views = [f"work/datasets/sums/models/m/{view}.jsonl" for view in ("trajectories", "judgements")]
+    with Signing("/w") as server:
+        unpack_for(server, f"folder-{version}.zip", tmp_path)
+        done = crosstest("run", "study.json", "--out", tmp_path, "--", *views, cwd=tmp_path)
+    assert not server.requests
+    assert "Replies: 54 reused, 0 bought" in done.stderr
+
+
+def unpack_for(server, fixture, root):
+    """The fixture's server is gone, so a stand-in takes its place in the recorded settings."""
+    shutil.unpack_archive(ROOT / "tests" / "fixtures" / fixture, root)
+    gone = json.loads((root / "study.json").read_text())["models"]["m"]["url"]
+    for path in root.glob("study.*"):
+        path.write_text(path.read_text().replace(gone, server.url))
 
 
 def test_a_run_says_what_it_reused_and_bought_and_stops_for_new_weights(tmp_path):
