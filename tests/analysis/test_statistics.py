@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from crosstest.analysis.claims import CORRELATION, near_zero, negative, positive
+from crosstest.analysis.claims import CORRELATION, judge
 from crosstest.analysis.statistics import Interval, correlation_interval, interval, ratio_interval
 from crosstest.errors import InputError
+from crosstest.records.claims import Hypothesis
+
+
+def finding(effect, direction, **margin):
+    return judge(Hypothesis("c", "", direction=direction, **margin), "d", "m", effect).finding
 
 
 @pytest.mark.parametrize(
@@ -83,16 +88,16 @@ def test_bad_input_is_explained(call, message):
 )
 def test_findings(low, high, tasks, above, below, none):
     effect = Interval((low + high) / 2, low, high, tasks)
-    assert [judge("c", "d", "m", effect).finding for judge in (positive, negative, near_zero)] == [above, below, none]
+    assert [finding(effect, way) for way in ("positive", "negative", "near_zero")] == [above, below, none]
 
 
 def test_no_correlation_has_a_wider_margin():
-    assert near_zero("c", "d", "m", Interval(0, -0.15, 0.15, 20), CORRELATION).finding == "supported"
+    assert finding(Interval(0, -0.15, 0.15, 20), "near_zero", margin=CORRELATION) == "supported"
 
 
 @pytest.mark.parametrize(("planted", "least", "most"), [(0, 0.02, 0.09), (0.25, 0.9, 1)])
 def test_how_often_an_effect_is_found(planted, least, most):
     random = np.random.default_rng(1)
     leads = 1.0 * (random.random((400, 100)) < 0.4 + planted) - (random.random((400, 100)) < 0.4)
-    found = np.mean([positive("c", "d", "m", interval(lead)).finding != "inconclusive" for lead in leads])
+    found = np.mean([finding(interval(lead), "positive") != "inconclusive" for lead in leads])
     assert least <= found <= most
