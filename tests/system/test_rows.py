@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from datetime import date
 
 import pyarrow
 import pyarrow.parquet
@@ -44,6 +45,29 @@ def test_the_same_rows(kind, path):
 def test_parquet(path):
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row | {"code": row["code"].encode()} for row in ROWS]), path)
     assert list(read_rows(path)) == [Row(f"{path}: row 1", ROWS[0]), Row(f"{path}: row 2", ROWS[1])]
+
+
+def test_parquet_types_that_json_lacks(path):
+    pairs = pyarrow.array([[("a", b"b")]], pyarrow.map_(pyarrow.string(), pyarrow.binary()))
+    columns = {"day": [date(2025, 3, 4)], "pairs": pairs, "tests": [[{"n": 2**62 + 1, "ok": True, "x": None}]]}
+    pyarrow.parquet.write_table(pyarrow.table(columns), path)
+    assert next(read_rows(path)).fields == {"day": "2025-03-04", "pairs": [["a", "b"]], "tests": columns["tests"][0]}
+
+
+@pytest.mark.parametrize(
+    ("value", "message"), [(b"\xff", "a column holds bytes"), (b"x" * 51, "this record is longer")]
+)
+def test_a_fault_in_parquet_is_named_with_its_row(value, message, path):
+    pyarrow.parquet.write_table(pyarrow.table({"a": [b"", value]}), path)
+    with pytest.raises(InputError, match=f"row 2: {message}"):
+        list(read_rows(path, max_record=50))
+
+
+@pytest.mark.parametrize("text", ["%s", "[%s]"])
+def test_numbers_as_python_writes_them(text, path):
+    row = {"long": 10**400 + 1, "infinite": float("-inf"), "tenth": 0.1}
+    path.write_text(text % json.dumps(row))
+    assert next(read_rows(path)).fields == row
 
 
 def nested(depth):

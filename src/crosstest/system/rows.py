@@ -209,17 +209,40 @@ def _parquet(path: Path, max_record: int) -> Iterator[Row]:
     import pyarrow
     import pyarrow.parquet
 
-    def plain(value: object) -> str:
-        return value.decode() if isinstance(value, bytes) else str(value)
-
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
             _object([(name, None) for name in file.schema_arrow.names])
             records = (record for batch in file.iter_batches(32) for record in batch.to_pylist())
             for number, record in enumerate(records, 1):
-                text = json.dumps(record, ensure_ascii=False, default=plain)
-                yield _decode(f"{path}: row {number}", text, 0, max_record)[0]
-    except pyarrow.ArrowException as error:
+                yield _parquet_row(f"{path}: row {number}", record, max_record)
+    except (pyarrow.ArrowException, UnicodeDecodeError) as error:
         raise InputError(f"{path}: cannot be read as Parquet ({error}). Check that the file is whole.") from None
     except KeyError as error:
         raise InputError(f"{path}: the column {error} appears twice. Keep one.") from None
+
+
+def _parquet_row(place: str, record: dict[str, Any], max_record: int) -> Row:
+    """With only the types that JSON has, so that a row is the same in either format."""
+    characters = 0
+
+    def plain(value: object) -> Any:
+        nonlocal characters
+        match value:
+            case dict():
+                return {key: plain(item) for key, item in value.items()}
+            case list() | tuple():
+                return [plain(item) for item in value]
+            case None | int() | float():
+                characters += 1
+                return value
+        text = value.decode() if isinstance(value, bytes) else str(value)
+        characters += len(text)
+        return text
+
+    try:
+        fields = plain(record)
+    except UnicodeDecodeError:
+        raise InputError(f"{place}: a column holds bytes that are not UTF-8 text. Remove that column.") from None
+    if characters > max_record:
+        raise _too_long(place, max_record)
+    return Row(place, fields)
