@@ -73,7 +73,12 @@ def test_a_date_however_it_is_spelt(text):
     assert day_of(text) == "2025-03-24"
 
 
-@pytest.mark.parametrize("text", ["03/04/2025", "March 2025", "soon"])
+@pytest.mark.parametrize("text", ["2025-03-04", "2025/3/4", "2025.03.04", "20250304", "2025-03-04T23:30:00-08:00"])
+def test_the_month_follows_a_leading_year(text):
+    assert day_of(text) == "2025-03-04"
+
+
+@pytest.mark.parametrize("text", ["03/04/2025", "March 2025", "2025-03", "2025-13-01", "24 March", "soon", ""])
 def test_a_date_in_doubt_is_refused(text):
     with pytest.raises(ValueError, match="Write it as YYYY-MM-DD"):
         day_of(text)

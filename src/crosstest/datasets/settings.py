@@ -1,7 +1,6 @@
 """The `datasets` section."""
 
-import re
-from datetime import date, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -40,14 +39,10 @@ def day_of(value: object) -> str:
     from dateutil import parser
 
     text = str(value).strip()
+    # The two readings differ if a part of the date is left out, or if the day and the month can change places.
+    ways = ((datetime(2000, 1, 1), False), (datetime(2004, 3, 2), not text[:4].isdigit()))
     try:
-        if found := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", text):
-            return date(*map(int, found.groups())).isoformat()
-        readings = {
-            parser.parse(text, default=datetime(year, day, day), dayfirst=first, ignoretz=True).date()
-            for first in (False, True)
-            for year, day in ((2000, 1), (2004, 2))
-        }
+        readings = {parser.parse(text, default=rest, dayfirst=first, ignoretz=True).date() for rest, first in ways}
     except (ValueError, OverflowError):
         raise ValueError(f"{text[:40]!r} is not a date. Write it as YYYY-MM-DD") from None
     if len(readings) > 1:
