@@ -18,7 +18,7 @@ from crosstest.system.files import write_text
 def install(plan: Plan) -> None:
     folder = Folder(plan.root)
     ends: dict[int, Path] = {}
-    watched: dict[str, slurm.Job] = {}
+    watched: dict[str, slurm.SlurmJob] = {}
 
     class Watching(Executor):  # type: ignore[misc]
         def get_job_exec_suffix(self, job: Any) -> str:
@@ -35,13 +35,13 @@ def install(plan: Plan) -> None:
             active = {info.external_jobid: info for info in active_jobs}
             for name, info in active.items():
                 minutes, log = info.job.resources.get("runtime", 0), Path(info.aux["slurm_logfile"])
-                watched.setdefault(name, slurm.Job(name, minutes, log, ends[info.job.jobid]))
+                watched.setdefault(name, slurm.SlurmJob(name, minutes, log, ends[info.job.jobid]))
             for ending in slurm.endings([watched[name] for name in active], folder.store) if active else ():
                 self.conclude(active.pop(ending.job.id), ending)
             for info in active.values():
                 yield info
 
-        def conclude(self, info: Any, ending: slurm.Ending) -> None:
+        def conclude(self, info: Any, ending: slurm.JobEnding) -> None:
             failure = folder.failures / f"slurm-{info.job.jobid}.log"
             if ending.action == "done":
                 ending.job.log.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from collections import Counter
 
 import torch
 import transformers
-from batching import Batcher, Row, draw
+from batching import Batcher, BatchRow, draw
 from decoders import best_decoder
 
 SIZES = {"vocab_size": 100, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
@@ -18,7 +18,7 @@ PROMPTS = [[3, 4, 5, 6, 7]] * 2 + [[3, 4, 5, 9, 9, 8], [3, 4], [7], [3 + n % 89 
 
 
 def row(prompt, max_tokens=1, temperature=0.0, top_p=1.0, top_k=0, seed=0):
-    return Row(prompt, max_tokens, temperature, top_p, top_k, [], torch.Generator().manual_seed(seed))
+    return BatchRow(prompt, max_tokens, temperature, top_p, top_k, [], torch.Generator().manual_seed(seed))
 
 
 @torch.inference_mode()

@@ -4,13 +4,13 @@ import time
 
 import pytest
 
-from crosstest.plan.slurm import GRACE_SECONDS, SILENCE_SECONDS, Job, endings
+from crosstest.plan.slurm import GRACE_SECONDS, SILENCE_SECONDS, SlurmJob, endings
 
 DOWN = None
 
 
 def ending(tmp_path, queue, accounting=DOWN, *, end="", log="", stored=False, unseen=0):
-    job = Job("7", 10, tmp_path / "log", tmp_path / "end", time.monotonic() - unseen)
+    job = SlurmJob("7", 10, tmp_path / "log", tmp_path / "end", time.monotonic() - unseen)
     job.log.write_text(log)
     job.end.write_text(end)
     (tmp_path / "store" / "cells").mkdir(parents=True)

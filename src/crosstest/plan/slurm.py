@@ -30,7 +30,7 @@ SILENCE_SECONDS = 1800.0  # beyond its time limit, after which a job is given up
 
 
 @dataclass
-class Job:
+class SlurmJob:
     id: str
     minutes: int
     log: Path
@@ -38,8 +38,8 @@ class Job:
     seen: float = field(default_factory=time.monotonic)
 
 
-class Ending(NamedTuple):
-    job: Job
+class JobEnding(NamedTuple):
+    job: SlurmJob
     action: Literal["done", "resubmit", "fail"]  # a job that fails is retried if it has retries left
     message: str = ""
     ran_out: Shortage | None = None
@@ -58,7 +58,7 @@ def new_end_file(root: Path) -> Path:
     return folder / secrets.token_hex(8)
 
 
-def endings(jobs: Sequence[Job], store: Path, ask: Callable[..., str | None] = ask) -> Iterator[Ending]:
+def endings(jobs: Sequence[SlurmJob], store: Path, ask: Callable[..., str | None] = ask) -> Iterator[JobEnding]:
     """The jobs that are over. The queue is asked first, then accounting, and then the job's own files."""
     listing = ask("squeue", "--me", "--all", "--states=all", "--noheader", "--format=%i|%T|%r")
     known = _states(listing)
@@ -85,21 +85,21 @@ def endings(jobs: Sequence[Job], store: Path, ask: Callable[..., str | None] = a
         yield _ending(job, state or "LOST", reason, store)
 
 
-def _ending(job: Job, state: str, reason: str, store: Path) -> Ending:
+def _ending(job: SlurmJob, state: str, reason: str, store: Path) -> JobEnding:
     if state == "COMPLETED":
-        return Ending(job, "done")
+        return JobEnding(job, "done")
     if state == "NEVER":
         remedy = "Set `max_minutes`, `max_memory_mb`, `cores` or the partition in the profile to what the site allows."
-        return Ending(job, "fail", f"SLURM job {job.id} could never start ({reason}). {remedy}")
+        return JobEnding(job, "fail", f"SLURM job {job.id} could never start ({reason}). {remedy}")
     if state in ("FAILED", "CANCELLED", "LOST"):
         log = _text(job.log)
         state = next((name for name, words in _IN_THE_LOG.items() if re.search(words, log)), state)
     said = f"SLURM job {job.id} ended as {state}"
     # Each segment of the store is named after the job that wrote it.
     if state in _INTERRUPTED and any(store.rglob(f"*-job{job.id}.segment")):
-        return Ending(job, "resubmit", f"{said} with more work stored, so it is submitted again as it was.")
+        return JobEnding(job, "resubmit", f"{said} with more work stored, so it is submitted again as it was.")
     shortages: dict[str, Shortage] = {"TIMEOUT": "time", "OUT_OF_MEMORY": "memory"}
-    return Ending(job, "fail", f"{said}. Its log is {job.log}.", shortages.get(state))
+    return JobEnding(job, "fail", f"{said}. Its log is {job.log}.", shortages.get(state))
 
 
 def _states(listing: str | None) -> dict[str, tuple[str, str]]:

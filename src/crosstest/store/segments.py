@@ -40,13 +40,13 @@ def tag_of(key: str) -> int:
     return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest(), "little") or 1
 
 
-class Record(NamedTuple):
+class SegmentRecord(NamedTuple):
     time: int  # in nanoseconds. It orders a key's values, and tells two copies of one record from two records.
     tag: int
     body: bytes
 
     @classmethod
-    def of(cls, key: str, line: bytes, when: int) -> "Record":
+    def of(cls, key: str, line: bytes, when: int) -> "SegmentRecord":
         return cls(when, tag_of(key), zlib.compress(b"%b\n%b" % (orjson.dumps(key), line), 3))
 
     def opened(self) -> tuple[str, bytes] | None:
@@ -82,13 +82,13 @@ class Segment:
             # A live writer may be in the middle of its last record.
             self.damage = faults if os.fstat(file.fileno()).st_size == self.size else []
 
-    def find(self, tag: int) -> list[Record]:
+    def find(self, tag: int) -> list[SegmentRecord]:
         start = bisect_left(self.tags, tag)
         if start == len(self.tags) or self.tags[start] != tag:
             return []
         return list(read_records(self.path, self._offsets[start : bisect_right(self.tags, tag, start)]))
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[SegmentRecord]:
         return read_records(self.path, sorted(self._offsets))
 
     def check(self) -> list[int]:
@@ -111,7 +111,7 @@ class Writer:
         self._file = (self.path.with_name(f".{self.path.name}") if hidden else self.path).open("xb")
         self._end = self._file.write(_FIRST_LINE)
 
-    def append(self, record: Record) -> None:
+    def append(self, record: SegmentRecord) -> None:
         """Once this returns, the record outlives a kill. After `sync` it outlives a power cut too."""
         written = self._file.write(_HEAD.pack(record.tag, record.time, len(record.body)) + record.body)
         self._file.flush()
@@ -138,7 +138,7 @@ class Writer:
             Path(self._file.name).unlink(missing_ok=True)
 
 
-def read_records(path: Path, offsets: Iterable[int]) -> Iterator[Record]:
+def read_records(path: Path, offsets: Iterable[int]) -> Iterator[SegmentRecord]:
     """Those that can be read. The others are reported."""
     with path.open("rb", buffering=0) as file:
         size = os.fstat(file.fileno()).st_size
@@ -149,16 +149,16 @@ def read_records(path: Path, offsets: Iterable[int]) -> Iterator[Record]:
                 log.warning("Warning: the record at byte %d of %s is damaged, and is left out.", offset, path)
 
 
-def _intact_at(file: BinaryIO, offset: int, size: int) -> Record | None:
+def _intact_at(file: BinaryIO, offset: int, size: int) -> SegmentRecord | None:
     tag, when, length = _HEAD.unpack(os.pread(file.fileno(), _HEAD.size, offset).ljust(_HEAD.size))
     if offset + _HEAD.size + length > size:
         return None
     body = os.pread(file.fileno(), length, offset + _HEAD.size)
     opened = _opened(body)
-    return Record(when, tag, body) if opened and tag_of(opened[0]) == tag else None
+    return SegmentRecord(when, tag, body) if opened and tag_of(opened[0]) == tag else None
 
 
-def _recovered_at(file: BinaryIO, offset: int) -> Record | None:
+def _recovered_at(file: BinaryIO, offset: int) -> SegmentRecord | None:
     """A record whose head is damaged. Its body holds its key, marks its own end and has a checksum."""
     stream, start, length = zlib.decompressobj(), offset + _HEAD.size, 0
     try:
@@ -171,7 +171,7 @@ def _recovered_at(file: BinaryIO, offset: int) -> Record | None:
     if (opened := _opened(body)) is None:
         return None
     _, when, _ = _HEAD.unpack(os.pread(file.fileno(), _HEAD.size, offset))
-    return Record(when, tag_of(opened[0]), body)
+    return SegmentRecord(when, tag_of(opened[0]), body)
 
 
 def _index(places: Iterable[tuple[int, int]]) -> tuple["array[int]", "array[int]"]:
@@ -206,7 +206,7 @@ def _scan(file: BinaryIO, size: int) -> tuple[list[tuple[int, int]], list[int]]:
     return places, damage
 
 
-def _next_record(file: BinaryIO, offset: int, size: int) -> tuple[int, Record] | None:
+def _next_record(file: BinaryIO, offset: int, size: int) -> tuple[int, SegmentRecord] | None:
     """The first record from an offset on that can be recovered, with its own offset."""
     for start in range(offset, size, _BLOCK):
         block = os.pread(file.fileno(), _BLOCK + len(_BODY_START) - 1, start + _HEAD.size)

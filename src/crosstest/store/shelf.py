@@ -15,7 +15,7 @@ import orjson
 from crosstest.errors import JobError
 from crosstest.store.compaction import WRITING_SECONDS, compact
 from crosstest.store.format1 import OldRecords
-from crosstest.store.segments import SUFFIX, Record, Segment, Writer, read_records, tag_of
+from crosstest.store.segments import SUFFIX, SegmentRecord, Segment, Writer, read_records, tag_of
 from crosstest.system.files import cache_folder
 
 SYNC_SECONDS = 3.0
@@ -41,7 +41,7 @@ class Shelf:
         self._lock = threading.Lock()
         self._writer: Writer | None = None
         self._timer: threading.Timer | None = None
-        self._unsaved: list[Record] = []  # not empty only after a write has failed
+        self._unsaved: list[SegmentRecord] = []  # not empty only after a write has failed
         self._latest = 0
         self._segments: dict[Path, Segment] = {}
         self._old = OldRecords({*self._folder.glob("[0-9]*.jsonl"), *self._folder.glob("[0-9]*.journal")})
@@ -69,7 +69,7 @@ class Shelf:
 
     def put(self, key: str, value: object) -> None:
         """Add a value. If it cannot be written, the job stops before it pays for more work that cannot be kept."""
-        record = Record.of(key, orjson.dumps(value), 0)
+        record = SegmentRecord.of(key, orjson.dumps(value), 0)
         self._used.add(record.tag)
         with self._lock:
             self._latest = max(time.time_ns(), self._latest + 1)
@@ -81,7 +81,7 @@ class Shelf:
         old = {tag_of(key): key for key in other._old.index}
         for tag in sorted(tags):
             lines = other._old.lines(old[tag]) if tag in old else []
-            converted = [Record.of(old[tag], line, when) for when, line in enumerate(lines)]
+            converted = [SegmentRecord.of(old[tag], line, when) for when, line in enumerate(lines)]
             with self._lock:
                 self._unsaved += [*converted, *other.records(tag)]
                 self._save()
@@ -101,7 +101,7 @@ class Shelf:
         for segment in self._segments.values():
             yield from (orjson.loads(opened[1]) for record in segment.records() if (opened := record.opened()))
 
-    def records(self, tag: int) -> list[Record]:
+    def records(self, tag: int) -> list[SegmentRecord]:
         with self._lock:
             while True:
                 try:

@@ -15,12 +15,12 @@ _GUARD = re.compile(r"([ \t]*)(?:try|except|if|elif|else)\b.*:\s*(?:#.*)?")
 _PLACEHOLDER = re.compile(r"solutions?|main|program|submission|preloaded|module|(?:my|your)_\w+|(?:my|your)module")
 
 
-class Import(NamedTuple):
+class ImportedModule(NamedTuple):
     module: str  # its top level
     names: tuple[str, ...]  # what `from` takes out of it
 
 
-def library_imports(text: str) -> Iterator[Import]:
+def library_imports(text: str) -> Iterator[ImportedModule]:
     """Each import of a library that stands on a line of its own, and under no condition."""
     guard: str | None = None  # the margin of the outermost guard that the line is under
     for line in text.splitlines() if "import " in text else ():
@@ -31,9 +31,9 @@ def library_imports(text: str) -> Iterator[Import]:
             continue
         match (tree := parse(found[2]) or parse(f"{found[2]}\n_)")) and tree.body:
             case [ast.Import(aliases)]:
-                imports = [Import(alias.name.partition(".")[0], ()) for alias in aliases]
+                imports = [ImportedModule(alias.name.partition(".")[0], ()) for alias in aliases]
             case [ast.ImportFrom(str(module), aliases, 0)]:
-                imports = [Import(module.partition(".")[0], tuple(alias.name for alias in aliases))]
+                imports = [ImportedModule(module.partition(".")[0], tuple(alias.name for alias in aliases))]
             case _:
                 imports = []
         yield from (each for each in imports if is_library(each.module))

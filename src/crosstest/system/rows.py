@@ -133,7 +133,10 @@ def _skip(text: str, position: int) -> int:
 
 
 def _values(path: Path, text: str, first_line: int, max_record: int) -> Iterator[Row]:
-    """The objects in an array, or one after another."""
+    """The objects in an array, or one after another, each decoded by `json`.
+
+    ijson and json-stream give no line for a row. ijson also refuses NaN, and json-stream half a surrogate pair.
+    """
     position = _skip(text, 0)
     in_array = text.startswith("[", position)
     one_line = in_array and "\n" not in text.strip()

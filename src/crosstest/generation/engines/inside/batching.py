@@ -21,7 +21,7 @@ _MEMORY_BYTES = 2 * 2**30  # no row joins while keys and values take more
 
 
 @dataclass(eq=False)
-class Row:
+class BatchRow:
     prompt: list[int]
     max_tokens: int
     temperature: float
@@ -39,12 +39,12 @@ class Row:
 
 class Batcher:
     def __init__(self, decoder: Decoder, end_tokens: set[int], decode: Callable[[list[int]], str]) -> None:
-        self.arrivals: queue.SimpleQueue[Row] = queue.SimpleQueue()
+        self.arrivals: queue.SimpleQueue[BatchRow] = queue.SimpleQueue()
         self._decoder = decoder
         self._end_tokens = end_tokens
         self._decode = decode
-        self._rows: list[Row] = []
-        self._left: deque[Row] = deque(maxlen=2)  # their prompts may come again
+        self._rows: list[BatchRow] = []
+        self._left: deque[BatchRow] = deque(maxlen=2)  # their prompts may come again
 
     def run(self) -> NoReturn:
         with torch.inference_mode():
@@ -72,7 +72,7 @@ class Batcher:
                     row.memory = other.memory.prefix(shared)
             self._rows.append(row)
 
-    def _append(self, row: Row, token: int) -> None:
+    def _append(self, row: BatchRow, token: int) -> None:
         row.reply.append(token)
         # A token is at least one byte long.
         tails = (self._decode(row.reply[-len(stop.encode()) - 1 :]) for stop in row.stop)
@@ -87,7 +87,7 @@ def _in_common(one: list[int], other: list[int]) -> int:
     return next(differences, min(len(one), len(other)))
 
 
-def draw(logits: Any, row: Row) -> int:
+def draw(logits: Any, row: BatchRow) -> int:
     """Temperature, then top-k, then top-p: the order of Transformers and of vLLM."""
     if row.temperature < 1e-5:
         return int(logits.argmax())

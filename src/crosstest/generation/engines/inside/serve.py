@@ -13,17 +13,17 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
 if TYPE_CHECKING:
-    from crosstest.generation.engines.inside.batching import Batcher, Row
+    from crosstest.generation.engines.inside.batching import Batcher, BatchRow
     from crosstest.generation.engines.inside.decoders import best_decoder
 else:
-    from batching import Batcher, Row
+    from batching import Batcher, BatchRow
     from decoders import best_decoder
 
 _FIELDS = {"model", "messages", "prompt", "seed", "temperature", "top_p", "max_tokens", "stop"}
 _EXTRA_FIELDS = {"top_k", "chat_template_kwargs"}
 
 
-class Engine:
+class LoadedModel:
     def __init__(self, options: argparse.Namespace) -> None:
         trust = {"trust_remote_code": options.trust_remote_code}
         # Most CPUs only emulate the 16-bit types, many times slower.
@@ -55,7 +55,7 @@ class Engine:
         usage = {"prompt_tokens": len(row.prompt), "completion_tokens": len(row.reply)}
         return web.json_response({"choices": [{**choice, "finish_reason": finish_reason}], "usage": usage})
 
-    def _row(self, body: dict[str, Any]) -> Row:
+    def _row(self, body: dict[str, Any]) -> BatchRow:
         if unknown := sorted(set(body) - _FIELDS - _EXTRA_FIELDS):
             raise ValueError(f"this engine has no field {unknown[0]}; it takes {', '.join(sorted(_EXTRA_FIELDS))}")
         if "messages" not in body:
@@ -73,7 +73,7 @@ class Engine:
         if len(prompt) >= self._context:
             raise ValueError(f"the prompt has {len(prompt)} tokens, and the context length is {self._context}")
         stop = body.get("stop", [])
-        return Row(
+        return BatchRow(
             prompt=prompt,
             max_tokens=min(body["max_tokens"], self._context - len(prompt)),
             temperature=body.get("temperature", 1.0),
@@ -102,7 +102,7 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     logging.disable_progress_bar()
-    engine = Engine(options)
+    engine = LoadedModel(options)
     application = web.Application(client_max_size=2**26)
     routes = [web.post(path, engine.complete) for path in ("/v1/chat/completions", "/v1/completions")]
     application.add_routes([web.get("/health", _health), *routes])
