@@ -15,7 +15,7 @@ import orjson
 from crosstest.errors import JobError
 from crosstest.store.compaction import WRITING_SECONDS, compact
 from crosstest.store.format1 import OldRecords
-from crosstest.store.segments import SUFFIX, SegmentRecord, Segment, Writer, read_records, tag_of
+from crosstest.store.segments import SUFFIX, Segment, SegmentRecord, Writer, read_records, tag_of
 from crosstest.system.files import cache_folder
 
 SYNC_SECONDS = 3.0
