@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from crosstest.harness.python.reports import Frame
 from crosstest.records.views import Record
 
 
@@ -22,34 +23,34 @@ class Verdict(StrEnum):
 BY_LETTER = {verdict[0]: verdict for verdict in Verdict}
 
 
-class Frame(NamedTuple):
-    """One step of a traceback."""
-
-    source: str  # program, preamble, setup or test
-    line: int
-    function: str  # empty at the top level
-    code: str
-
-    def __str__(self) -> str:
-        return f"{self.source}, line {self.line}{self.function and f', in {self.function}'}\n    {self.code}"
-
-
 class Cell(NamedTuple):
     """One program against one case."""
 
     verdict: Verdict
-    seconds: float = 0.0  # CPU time
+    seconds: float = 0.0  # CPU time; for a timeout, the limit that it hit
+    reason: str = ""  # why it did not pass, with no path, address or time
     output: str | None = None  # a digest of what the entry point returned
-    note: str | None = None  # what the case gave to `__note__`
-    message: str = ""  # with details: a short traceback with no path, address or time
+    returned: str = ""  # by the last call of the entry point, for people to read
+    note: str | None = None  # what the case gave to `__note__`, or the result of a case that expects none
     lines: tuple[int, ...] = ()  # with details: the program's lines that ran
-    frames: tuple[Frame, ...] = ()  # with details: those that `message` starts with
+    frames: tuple[Frame, ...] = ()  # with details: the traceback that leads to `reason`
     inferred: str = ""  # the shortcut that gave the verdict, if the cell was not run to its end
 
+    @property
+    def message(self) -> str:
+        return self.message_without()
+
     def message_without(self, *sources: str) -> str:
-        """The message, less the frames in some sources."""
-        reason = self.message[sum(len(str(frame)) + 1 for frame in self.frames) :]
-        return "\n".join([*(str(frame) for frame in self.frames if frame.source not in sources), reason]).strip()
+        """The traceback and the reason, less the frames in some sources."""
+        frames = [str(frame) for frame in self.frames if frame.source not in sources]
+        return _WORDS.get(self.verdict) or "\n".join([*frames, self.reason]).strip()
+
+
+_WORDS = {
+    Verdict.TIMEOUT: "Timed out",
+    Verdict.NO_CODE: "The reply holds no code",
+    Verdict.SKIPPED: "Not run, after earlier cells failed",
+}
 
 
 class Outcome(Record):
@@ -58,7 +59,7 @@ class Outcome(Record):
     verdict: Verdict
     message: str = ""  # one line on why it did not pass
     returned: str = ""  # by the last call before an assertion failed
-    # The rest is for tasks with `inputs`.
+    # The rest is for a hidden test that lists its inputs.
     base_passed: bool | None = None
     extra_share: float | None = None
     inputs: str = ""  # a verdict letter an input

@@ -1,1 +1,1 @@
-"""Running programs against test cases, in isolation."""
+"""Running a process within limits, in a container. It knows no task, and no ending but time, memory and death."""

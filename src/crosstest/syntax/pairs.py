@@ -1,21 +1,9 @@
-"""A script's case is an input and, usually, the output that is expected. It is written as a line of Python."""
+"""The call and the expected value of an assertion, as text to show."""
 
 import ast
 from collections import Counter
-from typing import NamedTuple
 
-from crosstest.records.tasks import RUN
 from crosstest.syntax.parsing import parse
-
-
-class Pair(NamedTuple):
-    input: str
-    output: str | None = None
-
-    @property
-    def case(self) -> str:
-        call = f"{RUN}({self.input!r})"
-        return call if self.output is None else f"assert {call} == {self.output!r}"
 
 
 def call_and_expected(case: str) -> tuple[str, str] | None:
@@ -36,17 +24,3 @@ def sides_by_line(test: str) -> dict[str, tuple[str, str]]:
     lines = test.split("\n")
     firsts = Counter(lines[number - 1].strip() for number in found)
     return {line: sides for number, sides in found.items() if firsts[line := lines[number - 1].strip()] == 1}
-
-
-def pair_in(case: str) -> Pair | None:
-    tree = parse(case)
-    match tree.body if tree else None:
-        case [ast.Expr(ast.Call(ast.Name(name), [ast.Constant(str(given))]))] if name == RUN:
-            return Pair(given)
-        case [
-            ast.Assert(
-                ast.Compare(ast.Call(ast.Name(name), [ast.Constant(str(given))]), [ast.Eq()], [ast.Constant(str(out))])
-            )
-        ] if name == RUN:
-            return Pair(given, out)
-    return None

@@ -1,0 +1,1 @@
+"""A child process within limits, and the memory through which it reports."""

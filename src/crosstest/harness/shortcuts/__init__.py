@@ -1,0 +1,1 @@
+"""The part of the judge's shortcuts that runs inside the container."""

@@ -1,0 +1,125 @@
+"""A test that only asserts what calls with plain arguments return, as data. Any other test has to run as source."""
+
+import ast
+from dataclasses import replace
+from functools import lru_cache
+
+from crosstest.harness.python.failures import clip
+from crosstest.harness.python.values import THROUGH
+from crosstest.judge.attempts import Assertion, Assertions
+from crosstest.records.cases import Acceptance, Call, Source, encoded
+from crosstest.syntax.literals import CONVERSIONS, NotConstant, constant
+from crosstest.syntax.outline import bound_names
+from crosstest.syntax.parsing import parse
+
+_BUILTINS = {"abs", "print", *THROUGH, *CONVERSIONS}
+_EQUALITIES: dict[type, Acceptance] = {ast.Eq: "equal", ast.NotEq: "unequal"}
+_DISTANCES: dict[type, Acceptance] = {ast.Lt: "less_apart", ast.LtE: "at_most_apart"}
+
+
+@lru_cache(maxsize=64)
+def assertions_in(test: str, entry_point: str, preamble: str = "") -> Assertions | None:
+    tree, entry = parse(test), parse(entry_point.strip())
+    if tree is None or entry is None or not _BUILTINS.isdisjoint(bound_names(preamble)):
+        return None
+    target = ast.unparse(entry)
+    if target in _BUILTINS:
+        return None
+    try:
+        statements, callee, in_function = _statements(tree, target)
+        found = tuple(_assertion(node, callee or target, test) for node in statements if not _does_nothing(node))
+    except NotConstant:
+        return None
+    return Assertions(found, in_function, callee is not None, Source(test)) if found else None
+
+
+def _statements(tree: ast.Module, target: str) -> tuple[list[ast.stmt], str | None, bool]:
+    """Those that run, in order; the name that `check` gives the entry point; and whether they stand in functions."""
+    body = [node for node in tree.body if not _does_nothing(node) and not _is_metadata(node)]
+    match body:
+        case [ast.FunctionDef("check", decorator_list=[]) as check, ast.Expr(call)] if target != "check":
+            parameters = ast.unparse(check.args).partition(":")[0]
+            if parameters.isidentifier() and parameters not in _BUILTINS and ast.unparse(call) == f"check({target})":
+                return check.body, parameters, True
+            if not parameters and ast.unparse(call) == "check()":
+                return check.body, None, True
+    tests = [node for node in body if isinstance(node, ast.FunctionDef) and _is_plain_test(node, target)]
+    if len({test.name for test in tests}) < len(tests):
+        raise NotConstant
+    top_level = [node for node in body if node not in tests]
+    return top_level + [node for test in tests for node in test.body], None, bool(tests)
+
+
+def _is_plain_test(node: ast.FunctionDef, target: str) -> bool:
+    return node.name.startswith("test") and node.name != target and not (node.decorator_list or ast.unparse(node.args))
+
+
+def _is_metadata(node: ast.stmt) -> bool:
+    """HumanEval's tests begin with a note of their author."""
+    match node:
+        case ast.Assign([ast.Name("METADATA")], ast.Dict()):
+            return True
+    return False
+
+
+def _does_nothing(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant() | ast.Name("print")):
+            return True
+        case ast.Assert(ast.Constant(value)):
+            return bool(value)
+        case ast.Expr(ast.Call(ast.Name("print"), arguments, [])):
+            return all(isinstance(argument, ast.Constant) for argument in arguments)
+    return False
+
+
+def _assertion(node: ast.stmt, callee: str, test: str) -> Assertion:
+    if not isinstance(node, ast.Assert):
+        raise NotConstant
+    if isinstance(node.msg, ast.Constant):
+        said = str(node.msg.value)
+    else:
+        said = test.split("\n")[node.lineno - 1].strip() if "\n" in test else ""
+    message = clip(" ".join(f"AssertionError: {said}".split())) if said else "AssertionError"
+    return Assertion(_expectation(node.test, callee), message)
+
+
+def _expectation(node: ast.expr, callee: str) -> Call:
+    match node:
+        case ast.Compare(ast.Call(ast.Name("abs"), [ast.BinOp(one, ast.Sub(), other)], []), [sign], [most]):
+            if type(sign) in _DISTANCES and type(tolerance := constant(most)) in (int, float):
+                return replace(_sides(one, other, callee), accept=_DISTANCES[type(sign)], tolerance=tolerance)
+        case ast.Compare(left, [sign], [right]) if type(sign) in _EQUALITIES:
+            return replace(_sides(left, right, callee), accept=_EQUALITIES[type(sign)])
+        case ast.Compare(left, [ast.Is()], [ast.Constant(None | True | False as value)]):
+            return replace(_bare(left, callee), expected=encoded(value), accept="identical", through="singleton")
+        case ast.UnaryOp(ast.Not(), operand):
+            return replace(_bare(operand, callee), expected=encoded(False), through="bool")
+        case ast.Call():
+            return replace(_bare(node, callee), expected=encoded(True), through="bool")
+    raise NotConstant
+
+
+def _sides(one: ast.expr, other: ast.expr, callee: str) -> Call:
+    """Either may be the call."""
+    try:
+        call, expected = _call(one, callee), other
+    except NotConstant:
+        call, expected = _call(other, callee), one
+    return replace(call, expected=encoded(constant(expected)))
+
+
+def _call(node: ast.expr, callee: str) -> Call:
+    match node:
+        case ast.Call(ast.Name(name), [inner], []) if name in THROUGH and name not in (callee, "members", "singleton"):
+            return replace(_bare(inner, callee), through=name)
+    return _bare(node, callee)
+
+
+def _bare(node: ast.expr, callee: str) -> Call:
+    if not isinstance(node, ast.Call) or ast.unparse(node.func) != callee:
+        raise NotConstant
+    keywords = {each.arg: constant(each.value) for each in node.keywords}
+    if None in keywords or len(keywords) < len(node.keywords):
+        raise NotConstant
+    return Call(encoded([constant(each) for each in node.args]), keywords=encoded(keywords) if keywords else "")

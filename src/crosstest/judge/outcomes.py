@@ -1,0 +1,37 @@
+"""What the cells of a hidden test add up to."""
+
+from collections.abc import Sequence
+
+from crosstest.records.case_text import arguments_text
+from crosstest.records.cells import Cell, Outcome, Verdict
+from crosstest.records.tasks import Task
+
+_PASSED = Verdict.PASSED[0]
+
+
+def outcome(task: Task, cells: Sequence[Cell]) -> Outcome:
+    """The verdict is that of the first cell that failed, unless the program cheated in any."""
+    if not cells:
+        return Outcome(verdict=Verdict.SKIPPED, message="The task has no hidden test")
+    letters = "".join([cell.verdict[0] for cell in cells])
+    failures = [at for at, cell in enumerate(cells) if cell.verdict not in (Verdict.PASSED, Verdict.SKIPPED)]
+    at = letters.index(Verdict.RIGGED[0]) if Verdict.RIGGED[0] in letters else next(iter(failures), 0)
+    cell, test = cells[at], task.test
+    message = next(iter(cell._replace(frames=()).message.splitlines()), "")
+    if isinstance(test, str):
+        return Outcome(verdict=cell.verdict, message=message, returned=cell.returned)
+    if failures and cell.verdict is not Verdict.NO_CODE:
+        message = f"On {f'test {at + 1}' if test.file else _in_brackets(arguments_text(test.cases[at]))}: {message}"
+    base, extra = letters[: len(letters) - test.extra], letters[len(letters) - test.extra :]
+    return Outcome(
+        verdict=cell.verdict,
+        message=message,
+        base_passed=None if test.first_failure else base.count(_PASSED) == len(base),
+        extra_share=extra.count(_PASSED) / len(extra) if extra else None,
+        inputs=letters,
+    )
+
+
+def _in_brackets(arguments: str) -> str:
+    arguments = " ".join(arguments[:400].split())
+    return f"({arguments if len(arguments) <= 100 else arguments[:97] + '...'})"

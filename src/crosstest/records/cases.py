@@ -1,0 +1,101 @@
+"""The three kinds of case, and the hidden tests that list them. A case is data until a prompt or a page shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from pydantic import field_serializer
+
+from crosstest.harness.python import values
+from crosstest.harness.python.values import Summary
+from crosstest.records.views import Record
+
+Encoded = str  # plain data as JSON, written by `encoded` and read by `values.decode`
+Comparison = Literal["lines", "tokens", "livecodebench", "apps", "codecontests"]  # see judge/comparisons.py
+Acceptance = Literal[  # see judge/acceptance.py
+    "equal",
+    "unequal",
+    "identical",
+    "less_apart",
+    "at_most_apart",
+    "livecodebench",
+    "apps",
+    "evalplus",
+    "same_members",
+    "same_match",
+    "any_root",
+    "either_digit_distance",
+    "either_pyramid_area",
+]
+
+
+def encoded(value: object) -> Encoded:
+    return str(values.encode(value))
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Python statements, which run in the program's own module."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class InputOutput:
+    """The text that a script reads, and the text that it should print."""
+
+    input: str
+    output: str | None = None  # None accepts any
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One call of the entry point. With no `expected` and no `large`, it accepts any result."""
+
+    arguments: Encoded  # a list
+    expected: Encoded | None = None
+    accept: Acceptance = "equal"
+    tolerance: float = 0.0
+    large: Summary | None = None  # stands in for an expected result that is too long to keep
+    keywords: Encoded = ""  # a dict
+    through: str = ""  # what the result is passed to before it is compared: a key of `values.THROUGH`
+
+    @property
+    def expects_nothing(self) -> bool:
+        return self.expected is None and self.large is None
+
+
+Case = Source | Call | InputOutput
+_CALL_DEFAULTS = {field.name: field.default for field in fields(Call)}
+
+
+class ListedTest(Record):
+    """A hidden test whose cases are data. Each is a cell of its own."""
+
+    cases: Sequence[Call | InputOutput]
+    count: int
+    file: str | None = None  # the file in the cache that holds the cases, if they are left out here
+    limits: list[float] = []  # CPU seconds for each case, where they differ from the task's
+    extra: int = 0  # how many of the last cases were added to the original benchmark's
+    first_failure: bool = True  # no case is run after one that fails
+
+
+class CallTest(ListedTest):
+    kind: Literal["calls"] = "calls"
+    cases: list[Call]
+
+    @field_serializer("cases")
+    def _without_defaults(self, cases: list[Call]) -> list[dict[str, Any]]:
+        return [
+            {name: value for name, default in _CALL_DEFAULTS.items() if (value := getattr(call, name)) != default}
+            for call in cases
+        ]
+
+
+class ScriptTest(ListedTest):
+    kind: Literal["script"] = "script"
+    cases: list[InputOutput]
+    # These apply to generated cases too, but for the checker.
+    comparison: Comparison = "lines"
+    tolerance: float | None = None
+    checker: str = ""  # source that defines check(input, output, expected)

@@ -1,0 +1,61 @@
+"""Tasks as archives 1 and 2 hold them: each listed case as Python source, and its check as source in `test`."""
+
+import ast
+import re
+from typing import Any
+
+from crosstest.harness.python.values import Summary
+from crosstest.records.cases import Call, CallTest, InputOutput, ScriptTest, encoded
+from crosstest.syntax.literals import NotConstant, constant
+from crosstest.syntax.parsing import parse
+
+_MOVED = ("inputs", "inputs_file", "first_failure", "kind", "comparison", "tolerance", "checker", "shares_globals")
+_EVALPLUS = re.compile(r"_judge\(\S+, arguments, [^,]+, _(\w+), ([\d.e+-]+)")
+_UNKNOWN = Summary(None, "", None, None, "a long value")  # so the reference is run
+
+
+def upgraded(old: dict[str, Any], *, outline: bool = False) -> dict[str, Any]:
+    """With `outline`, the cases are left out."""
+    inputs, file = old["inputs"], old.get("inputs_file")
+    limits = [each.get("time_limit") for each in inputs]
+    listed = {
+        "count": len(inputs),
+        "file": file,
+        "limits": limits if all(limits) else [],
+        "extra": sum(each.get("extra", False) for each in inputs),
+        "first_failure": old.get("first_failure", False),
+    }
+    given = [] if outline or file else inputs
+    test = old.get("test", "")
+    if old.get("kind") == "script":
+        cases = [InputOutput(_value(each["arguments"]), _value(each["expected"])) for each in given]
+        rules = {name: old[name] for name in ("comparison", "tolerance", "checker") if name in old}
+        test = ScriptTest(cases=cases, **listed, **rules)
+    elif inputs and (rule := _rule(test)):
+        test = CallTest(cases=[_call(each, rule) for each in given], **listed)
+    elif inputs:
+        test = "\n".join([test, *(f"check_input({each.get('expected')}, {each['arguments']})" for each in inputs)])
+    return {name: value for name, value in old.items() if name not in _MOVED} | {"test": test}
+
+
+def _rule(test: str) -> dict[str, Any] | None:
+    if found := _EVALPLUS.search(test):
+        accept = "evalplus" if found[1] == "equal" else found[1]
+        return {"accept": accept, "tolerance": float(found[2]), "through": "members" * (accept == "same_members")}
+    if "import reprlib as _reprlib" in test:
+        return {"accept": "apps" if "expected[0]" in test else "livecodebench"}
+    return None
+
+
+def _call(given: dict[str, Any], rule: dict[str, Any]) -> Call:
+    arguments, expected = encoded(_value(f"[{given['arguments']}]")), given.get("expected")
+    if expected == "...":
+        return Call(arguments, large=_UNKNOWN, **rule)
+    return Call(arguments, expected and encoded(_value(expected)), **rule)
+
+
+def _value(source: str) -> Any:
+    match (tree := parse(source)) and tree.body:
+        case [ast.Expr(value)]:
+            return constant(value)
+    raise NotConstant(f"{source[:60]!r} is not plain data")
