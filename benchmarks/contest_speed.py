@@ -9,16 +9,16 @@ ran out of time or memory are left out, since they cost their limit either way. 
 import argparse
 import sys
 import time
-from ast import literal_eval
 from pathlib import Path
 
+from crosstest.judge.runner import Runner
+from crosstest.records.case_text import assertion_text
 from crosstest.records.cells import Matrix
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
 from crosstest.results.opening import read_study
-from crosstest.sandbox.runner import Runner
-from crosstest.store.inputs import with_inputs
+from crosstest.store.cases import listed_cases
 from crosstest.study.execution import Execution
 
 GOAL = 5
@@ -34,10 +34,10 @@ def run(tests):
 
 def tests_of(task, program, count):
     """A whole file and its standard input, for each of the first so many tests."""
-    source, inputs = f"{task.preamble}\n{program}\n", with_inputs(task).inputs[:count]
+    source, inputs = f"{task.preamble}\n{program}\n", listed_cases(task)[:count]
     if task.kind == "script":
-        return [(source, literal_eval(each.arguments)) for each in inputs]
-    return [(f"{source}{task.test}\n{each.case}\n", "") for each in inputs]
+        return [(source, each.input) for each in inputs]
+    return [(f"{source}{assertion_text(task.entry_point, each)}\n", "") for each in inputs]
 
 
 def main():

@@ -17,13 +17,13 @@ from against_evalplus import codegen
 
 from crosstest.datasets.settings import Dataset
 from crosstest.extraction.programs import extract_program
+from crosstest.judge.runner import Runner
+from crosstest.judge.trees import tree_key
 from crosstest.pipeline.check_references import check_references
 from crosstest.pipeline.load_tasks import load_tasks
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
-from crosstest.sandbox.runner import Runner
-from crosstest.sandbox.trees import facts
 from crosstest.study.execution import Execution
 from crosstest.syntax.parsing import parse
 
@@ -33,7 +33,7 @@ NAME = "humaneval-plus"
 def main(peer, out):
     folder, settings, copies, texts = Folder(out), Dataset(benchmark=NAME), Counter(), {}
     for task_id, code in codegen(100):
-        copies[task_id, texts.setdefault((task_id, facts(code).key), code)] += 1
+        copies[task_id, texts.setdefault((task_id, tree_key(code)), code)] += 1
     load_tasks(folder.source(NAME), NAME, settings)
     check_references(folder.source(NAME), [], folder.checked(NAME), folder.store, NAME, settings, Execution())
     ours = {}
@@ -42,7 +42,7 @@ def main(peer, out):
         for task in read_view(folder.checked(NAME), Task):
             codes = [code for task_id, code in copies if task_id == task.task_id]
             programs = [extract_program(task, code, "solution") for code in codes]
-            jobs.append((codes, runner.matrix(task.model_copy(update={"first_failure": True}), 0, programs, [])))
+            jobs.append((codes, runner.matrix(task.with_test(first_failure=True), 0, programs, [])))
         for codes, job in jobs:
             ours |= {(job.result().task_id, code): each for code, each in zip(codes, job.result().hidden, strict=True)}
 

@@ -14,13 +14,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from crosstest.judge.runner import Runner
 from crosstest.pipeline.execute import execute
 from crosstest.records.cells import Matrix
 from crosstest.records.replies import Program, Suite
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 
 PAIR = "humaneval", "codegen-16b"

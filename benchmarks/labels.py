@@ -12,12 +12,12 @@ from pathlib import Path
 from crosstest.datasets.downloads import locate
 from crosstest.datasets.settings import Dataset
 from crosstest.extraction.programs import extract_program
+from crosstest.judge.runner import Runner, outcome
 from crosstest.pipeline.check_references import check_references
 from crosstest.pipeline.load_tasks import load_tasks
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
-from crosstest.sandbox.runner import Runner, outcome
 from crosstest.study.execution import Execution
 from crosstest.system.files import allocated_cores
 from crosstest.system.progress import progress

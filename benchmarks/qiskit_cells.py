@@ -16,11 +16,11 @@ from statistics import median
 
 from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import Verdict
 from crosstest.records.tasks import Task
 from crosstest.sandbox.containers.images import ensure_image
 from crosstest.sandbox.containers.launchers import launch
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 
 GOAL = 15

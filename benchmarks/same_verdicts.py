@@ -18,10 +18,10 @@ from pathlib import Path
 
 from execution import CODET, load
 
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import Cell, Matrix
 from crosstest.records.tasks import Task
 from crosstest.results.folder import Folder
-from crosstest.sandbox.runner import Runner
 from crosstest.system.files import allocated_cores
 from crosstest.system.progress import progress
 

@@ -1,6 +1,6 @@
 BACKPROMPTING = asking(
     "backprompt",
-    code=["experiments/backprompting", "generation", "extraction", "sandbox"],
+    code=["experiments/backprompting", "generation", "extraction", "judge", "harness", "sandbox"],
     seeds=STUDY.seeds,
     backprompting=STUDY.backprompting,
     execution=EXECUTION,

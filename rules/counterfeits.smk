@@ -1,5 +1,5 @@
 PROTOCOL = dict(counterfeits=STUDY.counterfeits, seed=STUDY.seeds[0])
-JUDGING = asking("judge", code=["experiments/counterfeits", "generation", "extraction", "sandbox"], **PROTOCOL)
+JUDGING = asking("judge", code=["experiments/counterfeits", "generation", "extraction", "judge", "harness", "sandbox"], **PROTOCOL)
 
 
 rule mine:
@@ -19,7 +19,7 @@ rule mine:
     params:
         **stage(
             "mine",
-            code=["experiments/counterfeits", "extraction", "sandbox"],
+            code=["experiments/counterfeits", "extraction", "judge", "harness", "sandbox"],
             store=FOLDER.store,
             execution=EXECUTION,
             **PROTOCOL,

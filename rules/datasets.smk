@@ -58,7 +58,7 @@ rule check_references:
     params:
         **stage(
             "check_references",
-            code=["pipeline/check_references", "pipeline/load_tasks.py", "datasets", "sandbox"],
+            code=["pipeline/check_references", "pipeline/load_tasks.py", "datasets", "judge", "harness", "sandbox"],
             store=FOLDER.store,
             settings=lambda w: STUDY.datasets[w.dataset].model_copy(update={"examples": None}),
             execution=EXECUTION,
@@ -83,7 +83,7 @@ rule add_examples:
     params:
         **stage(
             "add_examples",
-            code=["pipeline/add_examples", "sandbox"],
+            code=["pipeline/add_examples", "judge", "harness", "sandbox"],
             store=FOLDER.store,
             examples=lambda w: STUDY.datasets[w.dataset].examples,
             execution=EXECUTION,

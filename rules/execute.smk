@@ -18,7 +18,7 @@ rule execute:
         **PLAN.resources(Work.CELLS),
     params:
         **stage(
-            "execute", code=["pipeline/execute.py", "sandbox"], store=FOLDER.store, shards=SHARDS, execution=EXECUTION
+            "execute", code=["pipeline/execute.py", "judge", "harness", "sandbox"], store=FOLDER.store, shards=SHARDS, execution=EXECUTION
         ),
     shell:
         RUN

@@ -16,7 +16,7 @@ rule pick:
     params:
         **stage(
             "pick",
-            code=["experiments/pick", "analysis", "sandbox", "extraction"],
+            code=["experiments/pick", "analysis", "judge", "harness", "sandbox", "extraction"],
             store=FOLDER.store,
             settings=STUDY.pick,
             execution=EXECUTION,

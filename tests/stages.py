@@ -7,6 +7,7 @@ from crosstest.datasets.settings import Dataset
 from crosstest.experiments import EXPERIMENTS
 from crosstest.generation.spending import Account
 from crosstest.plan import targets
+from crosstest.records.cases import Call, CallTest, encoded
 from crosstest.records.claims import CLAIMS
 from crosstest.records.views import write_view
 from crosstest.report import tables as own
@@ -161,3 +162,9 @@ def write_report(folder, study, tables):
         page=folder.report,
         study=study,
     )
+
+
+def calls(*pairs, **fields):
+    """A hidden test that lists its calls, each as its arguments and its result."""
+    cases = [Call(encoded(arguments), None if result is ... else encoded(result)) for arguments, result in pairs]
+    return CallTest(cases=cases, count=len(cases), first_failure=False, **fields)

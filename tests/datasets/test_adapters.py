@@ -6,6 +6,8 @@ import pytest
 from crosstest.datasets.benchmarks import BENCHMARKS
 from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
+from crosstest.harness.python.values import decode
+from crosstest.records.case_text import arguments_text
 from crosstest.records.views import write_view
 from crosstest.system.rows import read_rows
 
@@ -63,7 +65,7 @@ def test_a_format_is_recognised_by_path_and_our_copy_reads_back(data, tmp_path, 
     ],
 )
 def test_mbpp_inputs_get_their_types_back(data, task_id, arguments):
-    assert tasks_of("mbpp-plus")[task_id].inputs[0].arguments == arguments
+    assert arguments_text(tasks_of("mbpp-plus")[task_id].test.cases[0]) == arguments
 
 
 def test_mbpp_inputs_equal_the_calls_in_the_original_assertions(data):
@@ -75,7 +77,7 @@ def test_mbpp_inputs_equal_the_calls_in_the_original_assertions(data):
             nodes = ast.walk(ast.parse(row.fields["assertion"]))
             call = next(n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == task.entry_point)
             original = [ast.literal_eval(argument) for argument in call.args]
-            ours = [ast.literal_eval(f"[{each.arguments}]") for each in task.inputs if not each.extra]
+            ours = [decode(each.arguments) for each in task.test.cases[: task.test.count - task.test.extra]]
         except (ValueError, SyntaxError, StopIteration):
             continue
         compared += 1

@@ -6,8 +6,8 @@ import pytest
 
 from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
+from crosstest.judge.runner import Runner, outcome
 from crosstest.pipeline.check_references import check_task
-from crosstest.sandbox.runner import Runner, outcome
 from crosstest.study.execution import Execution
 
 
@@ -78,12 +78,12 @@ def test_passing_takes_every_input_and_the_shares_are_kept(runner, tmp_path):
 
 def test_only_short_results_are_kept(runner, tmp_path):
     task = checked(runner, tmp_path, "return 'ab' * x", [[2]], [[10**6]])
-    assert [each.expected for each in task.inputs] == ["'abab'", "..."]
+    assert [each.expected for each in task.test.cases] == ['"abab"', None]
     assert len(run(runner, task, "return 'ab' * min(x, 10**5)").message) < 200
 
 
 def test_each_input_has_its_own_limit(runner, tmp_path):
     spin = "import time\n    end = time.process_time() + x\n    while time.process_time() < end: pass\n    return x"
     task = checked(runner, tmp_path, spin, [[0]], [[0.21]])
-    assert (task.time_limit, task.inputs[0].time_limit) == (1, 1)
-    assert task.inputs[1].time_limit in (4, 8)
+    assert (task.time_limit, task.test.limits[0]) == (1, 1)
+    assert task.test.limits[1] in (4, 8)

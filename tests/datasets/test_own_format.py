@@ -29,7 +29,7 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ({}, {"entry_point": "add", "head": HEAD, "preamble": "", "reference": None, "shares_globals": False}),
+        ({}, {"entry_point": "add", "head": HEAD, "preamble": "", "reference": None}),
         ({"task_id": 7}, {"task_id": "7"}),
         ({"task_id": 7.0}, {"task_id": "7"}),
         ({"task_id": None, "id": 0}, {"task_id": "0"}),
@@ -49,7 +49,7 @@ def read(tmp_path):
         ),
         (
             {"prompt": f'def negate(a):\n    """To do."""\n{HEAD}', "test": "assert add(1, negate(1)) == 0"},
-            {"preamble": "", "shares_globals": True},
+            {"preamble": ""},
         ),
         ({"packages": "pandas>=2,<3"}, {"packages": ["pandas>=2,<3"]}),
         (
@@ -64,7 +64,7 @@ def read(tmp_path):
             {"test": f"{CHECK}if __name__ == '__main__': check(add)\n\n\ncheck(add)\n"},
         ),
         ({"test": "from solution import add; assert add(1, 1)"}, {"test": "pass; assert add(1, 1)"}),
-        ({"difficulty": "easy", "examples": ["add(1, 1)"], "inputs": [[1, 2]]}, {"examples": [], "inputs": []}),
+        ({"difficulty": "easy", "examples": ["add(1, 1)"], "inputs": [[1, 2]]}, {"examples": []}),
     ],
 )
 def test_what_is_read(read, change, expected):

@@ -3,10 +3,10 @@
 import ast
 
 import pytest
-from stages import add_examples
+from stages import add_examples, calls
 
 from crosstest.datasets.settings import Examples
-from crosstest.records.tasks import HiddenInput, Task
+from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
 from crosstest.study.execution import Execution
@@ -35,8 +35,7 @@ TASKS = [
         "listed",
         "n",
         "return n * n",
-        "def check_input(expected, n):\n    assert f(n) == expected",
-        inputs=[HiddenInput(arguments=str(n), expected=str(n * n)) for n in (1, 2, 4, 5)],
+        calls(*[([n], n * n) for n in (1, 2, 4, 5)]),
     ),
     Task(
         task_id="method",

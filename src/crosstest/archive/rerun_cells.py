@@ -7,14 +7,14 @@ from pathlib import Path
 
 from crosstest.datasets.tasks import read_tasks
 from crosstest.experiments.counterfeits.judge import mark_of
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import BY_LETTER, Matrix, Verdict
 from crosstest.records.counterfeits import Judgement
 from crosstest.records.tasks import Task
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
-from crosstest.sandbox.runner import Runner
-from crosstest.store.inputs import has_inputs
+from crosstest.store.cases import has_cases
 from crosstest.study.execution import Execution
 from crosstest.study.section import PUBLIC
 from crosstest.study.whole import Study
@@ -56,9 +56,11 @@ def changed_cells(folder: Folder, study: Study, here: Execution) -> Iterator[str
 
 def _tasks(folder: Folder, study: Study, dataset: str) -> dict[str, Task]:
     tasks, settings = list(read_view(folder.tasks(dataset), Task)), study.datasets[dataset]
-    if not all(map(has_inputs, tasks)):  # reading the benchmark puts its tests in this machine's cache
+    if not all(map(has_cases, tasks)):  # reading the benchmark puts its tests in this machine's cache
         own = settings.path and not settings.path.startswith(PUBLIC)
-        read_tasks(settings.model_copy(update={"path": str(folder.root / str(settings.path))}) if own else settings)
+        source = settings.model_copy(update={"path": str(folder.root / str(settings.path))}) if own else settings
+        files = {task.task_id: getattr(task.test, "file", None) for task in read_tasks(source)}
+        tasks = [task if has_cases(task) else task.with_test(file=files[task.task_id]) for task in tasks]
     return {task.task_id: task for task in tasks}
 
 

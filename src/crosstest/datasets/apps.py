@@ -6,8 +6,8 @@ from typing import Any
 from crosstest.datasets.contests import NO_TEST, call_task, decoded, script_task, tests_of, with_starter_code
 from crosstest.datasets.downloads import Origin, hub
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
+from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
-from crosstest.syntax.pairs import Pair
 from crosstest.system.rows import Row
 
 FILES = {"apps-test.jsonl": Origin(hub("codeparrot/apps", "test.jsonl"), None)}
@@ -25,11 +25,6 @@ _GIVEN = {
 }
 _PREAMBLE = "import collections, fractions, heapq, itertools, math, random, sys, time\nimport numpy as np\n" + "".join(
     f"from {module} import {names}\n" for module, names in _GIVEN.items()
-)
-# Some results are wrapped in a list, and some hold tuples where JSON could only hold lists.
-_ACCEPTED = (
-    "result == expected or isinstance(expected, list) and bool(expected) and (result == expected[0] or "
-    "isinstance(result, list) and [list(x) if isinstance(x, tuple) else x for x in result] == expected[0])"
 )
 
 
@@ -58,14 +53,14 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
             if name := found.get("fn_name"):
                 task = call_task(
                     [(_with_whole_keys(list(arguments)), _with_whole_keys(result)) for arguments, result in tests],
-                    accepted=_ACCEPTED,
+                    "apps",
                     prompt=with_starter_code(given.question, given.starter_code or f"def {name}(...):"),
                     entry_point=f"Solution().{name}" if "class Solution" in given.starter_code else name,
                     head=given.starter_code.strip() and given.starter_code.strip() + "\n",
                     **shared,
                 )
             else:
-                pairs = [Pair(_text(text), _text(printed)) for text, printed in tests]
+                pairs = [InputOutput(_text(text), _text(printed)) for text, printed in tests]
                 task = script_task(pairs, prompt=given.question, comparison="apps", **shared)
         yield task
 

@@ -55,7 +55,6 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
             head=head,
             reference=head + given.canonical_solution.strip("\n") + "\n",
             test=given.test.strip("\n") + "\n",
-            shares_globals=True,
             image="bigcodebench",
             left_out=NEEDS_NETWORK if given.task_id in _NEED_NETWORK or _UNMOCKED in given.test else None,
         )

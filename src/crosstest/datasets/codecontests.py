@@ -6,8 +6,8 @@ from typing import Any
 from crosstest.datasets.contests import NO_TEST, script_task, tests_of
 from crosstest.datasets.downloads import Origin, hub
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
+from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
-from crosstest.syntax.pairs import Pair
 from crosstest.system.rows import Row
 
 FILES = {
@@ -45,7 +45,7 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
         yield task
 
 
-def _pairs(tests: Any) -> list[Pair]:
+def _pairs(tests: Any) -> list[InputOutput]:
     if isinstance(tests, dict):
-        return list(map(Pair, tests["input"], tests["output"]))
-    return [Pair(test["input"], out[0] if isinstance(out := test["output"], list) else out) for test in tests]
+        return list(map(InputOutput, tests["input"], tests["output"]))
+    return [InputOutput(test["input"], out[0] if isinstance(out := test["output"], list) else out) for test in tests]

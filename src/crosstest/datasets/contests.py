@@ -6,48 +6,40 @@ from contextlib import contextmanager
 from typing import Any
 
 from crosstest.errors import InputError
-from crosstest.records.tasks import RUN, HiddenInput, Task
-from crosstest.store.inputs import without_inputs
-from crosstest.syntax.literals import literal
-from crosstest.syntax.pairs import Pair
+from crosstest.records.case_text import RUN, assertion_text
+from crosstest.records.cases import Acceptance, Call, CallTest, Comparison, InputOutput, ScriptTest, encoded
+from crosstest.records.tasks import Task
+from crosstest.store.cases import with_cases_apart
 from crosstest.system.rows import Row
 
 NO_TEST = "It has no test."
 
-_CHECK = """
-import reprlib as _reprlib
 
-
-def check_input(expected, *arguments):
-    result = {entry_point}(*arguments)
-    if isinstance(result, tuple):
-        result = list(result)
-    if not ({accepted}):
-        raise AssertionError(f"returned {{_reprlib.repr(result)}}, expected {{_reprlib.repr(expected)}}")
-"""
-
-
-def script_task(tests: Iterable[Pair], public: Sequence[Pair] = (), *, apart: bool = True, **fields: Any) -> Task:
-    """The hidden test has the public examples too, first. With `apart`, its texts are kept in the cache."""
-    inputs = [
-        HiddenInput(arguments=repr(pair.input), expected=repr(pair.output)) for pair in dict.fromkeys([*public, *tests])
-    ]
-    examples = [pair.case for pair in public]
-    task = Task(kind="script", entry_point=RUN, test="", inputs=inputs, public=examples, first_failure=True, **fields)
-    return without_inputs(task) if apart and inputs else task
-
-
-def call_task(
-    tests: Sequence[tuple[list[Any], Any]], public: int = 0, accepted: str = "result == expected", **fields: Any
+def script_task(
+    tests: Iterable[InputOutput],
+    public: Sequence[InputOutput] = (),
+    *,
+    apart: bool = True,
+    comparison: Comparison = "lines",
+    tolerance: float | None = None,
+    checker: str = "",
+    **fields: Any,
 ) -> Task:
-    """`tests` are arguments and results. The first `public` of them are the statement's examples."""
-    name = fields["entry_point"]
-    inputs = [
-        HiddenInput(arguments=", ".join(map(_source, given)), expected=_source(result)) for given, result in tests
+    """The hidden test has the public examples too, first. With `apart`, its cases are kept in the cache."""
+    cases = [
+        InputOutput(_in_utf8(case.input), case.output and _in_utf8(case.output))
+        for case in dict.fromkeys([*public, *tests])
     ]
-    examples = [f"assert {name}({each.arguments}) == {each.expected}" for each in inputs[:public]]
-    test = _CHECK.format(entry_point=name, accepted=accepted)
-    return without_inputs(Task(test=test, inputs=inputs, public=examples, first_failure=True, **fields))
+    test = ScriptTest(cases=cases, count=len(cases), comparison=comparison, tolerance=tolerance, checker=checker)
+    task = Task(entry_point=RUN, test=test, public=[assertion_text(RUN, case) for case in public], **fields)
+    return with_cases_apart(task) if apart and cases else task
+
+
+def call_task(tests: Sequence[tuple[list[Any], Any]], accept: Acceptance, public: int = 0, **fields: Any) -> Task:
+    """`tests` are arguments and results. The first `public` of them are the statement's examples."""
+    cases = [Call(encoded(arguments), encoded(result), accept) for arguments, result in tests]
+    examples = [assertion_text(fields["entry_point"], case) for case in cases[:public]]
+    return with_cases_apart(Task(test=CallTest(cases=cases, count=len(cases)), public=examples, **fields))
 
 
 def with_starter_code(question: str, starter_code: str) -> str:
@@ -72,8 +64,6 @@ def tests_of(row: Row) -> Iterator[None]:
         ) from None
 
 
-def _source(value: object) -> str:
-    text = repr(value)
-    if "inf" in text or "nan" in text:
-        return literal(value, lambda leaf: f"float('{leaf}')" if isinstance(leaf, float) else repr(leaf))
-    return text
+def _in_utf8(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which no script can read or print."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

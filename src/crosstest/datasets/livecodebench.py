@@ -10,8 +10,8 @@ from typing import Any
 from crosstest.datasets.contests import NO_TEST, call_task, decoded, script_task, tests_of, with_starter_code
 from crosstest.datasets.downloads import Origin, hub
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
+from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
-from crosstest.syntax.pairs import Pair
 from crosstest.system.rows import MAX_DOCUMENT, Row
 
 # Each release added a file, whose contests end within this month.
@@ -52,7 +52,9 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
         given = read_fields(row, _Fields, "question_id")
         with tests_of(row):
             public = decoded(given.public_test_cases) or []
-            tests = [Pair(test["input"], test["output"]) for test in (*public, *_private(given.private_test_cases))]
+            tests = [
+                InputOutput(test["input"], test["output"]) for test in (*public, *_private(given.private_test_cases))
+            ]
             shared: dict[str, Any] = {
                 "task_id": given.task_id,
                 "preamble": _PREAMBLE,
@@ -63,9 +65,10 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
             if name := (decoded(given.metadata) or {}).get("func_name"):
                 task = call_task(
                     [
-                        (list(map(json.loads, text.strip().split("\n"))), json.loads(str(result)))
-                        for text, result in tests
+                        (list(map(json.loads, test.input.strip().split("\n"))), json.loads(str(test.output)))
+                        for test in tests
                     ],
+                    "livecodebench",
                     len(public),
                     prompt=with_starter_code(given.question_content, given.starter_code),
                     entry_point=f"Solution().{name}" if "class Solution" in given.starter_code else name,

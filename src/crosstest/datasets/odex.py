@@ -55,7 +55,6 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
             tail=given.suffix,
             reference=_with_spaces(head + given.canonical_solution + given.suffix).rstrip() + "\n",
             test=f"{given.test_start}{''.join(given.test)}\n\ncheck({given.entry_point})\n",
-            shares_globals=True,
             image="odex",
             counterfeit_rule="short",
             left_out=NEEDS_NETWORK if given.task_id in _NEED_NETWORK else None,

@@ -15,7 +15,9 @@ from crosstest.datasets.fields import Fields, Text, columns_of, present, read_fi
 from crosstest.datasets.hidden_tests import hidden_test
 from crosstest.datasets.settings import Image, Packages
 from crosstest.errors import InputError
-from crosstest.records.tasks import CounterfeitRule, Example, HiddenInput, Task
+from crosstest.records.cases import CallTest
+from crosstest.records.earlier_tasks import MOVED
+from crosstest.records.tasks import CounterfeitRule, Example, Task
 from crosstest.syntax.outline import bound_names, definitions, preamble_of, top_level, used_names
 from crosstest.syntax.parsing import entry_names, parse_or_error
 from crosstest.system.rows import Row
@@ -42,10 +44,8 @@ class _Fields(Fields):
     preamble: Text | None = None
     head: Text | None = None
     tail: Text = ""
-    shares_globals: bool | None = None
     time_limit: float | None = Field(None, gt=0)
     left_out: Text = ""
-    inputs: list[HiddenInput] = []
     examples: list[Example] = []
     counterfeit_rule: CounterfeitRule = "wrong_answer"
     after_preamble: Text = ""
@@ -62,8 +62,8 @@ def read(rows: Iterable[Row], tested: bool = True) -> Iterator[Task]:
 
 def read_task(row: Row, tested: bool = True) -> Task:
     """Unless it is to be `tested`, a task needs no hidden test."""
-    if "inputs_file" in row.fields and row.fields.get("first_failure") is True:  # a contest's, as crosstest wrote it
-        return Task.model_validate(dict(read_fields(row, _Written)))
+    if _lists_its_cases(row):
+        return _written(row)
     if own_scripts.is_script(row):
         return own_scripts.read_task(row, tested)
     row = _renamed(row)
@@ -92,38 +92,49 @@ def read_task(row: Row, tested: bool = True) -> Task:
             raise InputError(f"{row.place}: {name} is not valid Python: {error.msg}{near}. Correct it.")
     if reference and not {root, "*"} & bound_names(reference):
         raise InputError(f"{row.place}: reference does not define {root}. Correct it, or entry_point.")
-    if not reference and any(each.expected is None for each in given.inputs):
-        raise InputError(f"{row.place}: an input has no `expected`, and there is no reference to give it. Add one.")
     # A row that crosstest wrote holds a finished test, which must stay as the benchmark has it.
-    finished = not tested or given.inputs or given.model_fields_set >= {"head", "tail", "preamble", "shares_globals"}
+    finished = not tested or given.model_fields_set >= {"head", "tail", "preamble", "counterfeit_rule"}
     try:
         test = given.test if finished else hidden_test(given.test, entry_point, preamble)
     except ValueError as error:
         raise InputError(f"{row.place}: test: {error}.") from None
 
-    shares_globals = given.shares_globals
-    if shares_globals is None:
-        others = {*definitions(head), *definitions(reference or "")} - {root} - bound_names(preamble)
-        shares_globals = bool(others and others & used_names(test) - bound_names(test))
-    ours = Task.model_fields if "counterfeit_rule" in row.fields else {*_Fields.model_fields, *_OTHER_NAMES}
+    ours = {*Task.model_fields, *MOVED} if "counterfeit_rule" in row.fields else {*_Fields.model_fields, *_OTHER_NAMES}
     found = {
         "entry_point": entry_point,
         "head": head,
         "preamble": preamble,
         "reference": reference,
         "test": test,
-        "shares_globals": shares_globals,
         "left_out": given.left_out or None,
         "columns": given.columns or columns_of(row, (name for name in row.fields if name not in ours)),
     }
     return Task.model_validate(dict(given) | found)
 
 
+def _lists_its_cases(row: Row) -> bool:
+    """Whether crosstest wrote the row, for a task whose hidden test is data."""
+    test, inputs = listed(row.fields.get("test")), listed(row.fields.get("inputs"))
+    earlier = isinstance(inputs, list) and any(isinstance(each, dict) and "arguments" in each for each in inputs)
+    return earlier or (isinstance(test, dict) and "cases" in test)
+
+
+def _written(row: Row) -> Task:
+    task = Task.model_validate(dict(read_fields(row, _Written)))
+    if (
+        isinstance(task.test, CallTest)
+        and not task.reference
+        and any(call.expected is None for call in task.test.cases)
+    ):
+        raise InputError(f"{row.place}: an input has no `expected`, and there is no reference to give it. Add one.")
+    return task
+
+
 def _renamed(row: Row) -> Row:
     """Other fields are the user's own business, unless one looks like a field of ours that is absent."""
     fields = present(row)
     absent = [name for name in _Fields.model_fields if name not in (*fields, "columns", "after_preamble")]
-    for name in ("test", "tests", "examples", "inputs") if row.tabular else ():
+    for name in ("test", "tests", "examples") if row.tabular else ():
         fields |= {name: listed(fields[name])} if name in fields else {}
     for other, name in _OTHER_NAMES.items():
         if other in fields and name in absent:
@@ -135,8 +146,6 @@ def _renamed(row: Row) -> Row:
             raise InputError(f"{row.place}: unknown field {name!r}. Did you mean {close[0]!r}?")
     if not all(isinstance(each, dict) and "call" in each for each in _list_or_none(fields.get("examples"))):
         del fields["examples"]  # a common name for a field of the user's own
-    if not all(isinstance(each, dict) and "arguments" in each for each in _list_or_none(fields.get("inputs"))):
-        del fields["inputs"]
     return row._replace(fields=fields)
 
 

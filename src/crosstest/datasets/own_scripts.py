@@ -9,9 +9,9 @@ from crosstest.datasets.contests import script_task
 from crosstest.datasets.fields import Fields, Text, columns_of, present, read_fields
 from crosstest.datasets.settings import Image, Packages
 from crosstest.errors import InputError, suggest
-from crosstest.records.tasks import Comparison, Task
+from crosstest.records.cases import Comparison, InputOutput
+from crosstest.records.tasks import Task
 from crosstest.syntax.outline import definitions
-from crosstest.syntax.pairs import Pair
 from crosstest.syntax.parsing import parse_or_error
 from crosstest.system.rows import Row
 from crosstest.system.sheets import listed
@@ -65,8 +65,8 @@ def read_task(row: Row, tested: bool) -> Task:
         raise InputError(f"{row.place}: checker must define check(input, output, expected), which returns a bool.")
     ours = {*_Fields.model_fields, *_OTHER_NAMES, "kind"}
     return script_task(
-        [Pair(test.input, test.output) for test in given.tests],
-        [Pair(test.input, test.output) for test in given.tests if test.public],
+        [InputOutput(test.input, test.output) for test in given.tests],
+        [InputOutput(test.input, test.output) for test in given.tests if test.public],
         apart=sum(len(test.input) + len(test.output) for test in given.tests) > _MOST_INLINE,
         **given.model_dump(exclude={"tests", "reference", "left_out"}),
         reference=given.reference if given.reference.strip() else None,

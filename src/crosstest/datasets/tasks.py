@@ -53,7 +53,7 @@ def read_tasks(settings: Dataset, tested: bool = True) -> list[Task]:
         if settings.split == "instruct":
             task = as_instruction(task, row)
         if not tested:
-            task = task.model_copy(update={"test": "", "inputs": [], "inputs_file": None, "reference": None})
+            task = task.without_test().model_copy(update={"reference": None})
         tasks.append(task.model_copy(update={"packages": sorted({*task.packages, *settings.packages})}))
     return tasks
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from crosstest.datasets.fields import present
 from crosstest.errors import InputError
-from crosstest.records.tasks import RUN
+from crosstest.records.case_text import RUN
 from crosstest.system.rows import Row
 from crosstest.system.sheets import listed
 

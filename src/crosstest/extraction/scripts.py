@@ -9,9 +9,9 @@ from itertools import pairwise
 
 from crosstest.extraction.answers import between_markers, blocks, final_answer
 from crosstest.extraction.statements import statements
+from crosstest.records.case_text import RUN, assertion_text
+from crosstest.records.cases import InputOutput
 from crosstest.records.replies import Form
-from crosstest.records.tasks import RUN
-from crosstest.syntax.pairs import Pair
 from crosstest.syntax.parsing import bare_lines, compiles, parse, shift
 
 MOST_CHARACTERS = 250_000  # of a suite's cases together
@@ -70,13 +70,13 @@ def cases(text: str) -> list[str]:
     pairs = [pair for part in parts for pair in _asserted(part)] or list(_in_json(answer)) or list(_labelled(answer))
     kept, size = [], 0
     for pair in pairs:
-        case = pair._replace(input=pair.input if pair.input.endswith("\n") else pair.input + "\n").case
+        case = assertion_text(RUN, InputOutput(pair.input.removesuffix("\n") + "\n", pair.output))
         if (size := size + len(case)) <= MOST_CHARACTERS:
             kept.append(case)
     return kept
 
 
-def _asserted(source: str) -> Iterator[Pair]:
+def _asserted(source: str) -> Iterator[InputOutput]:
     texts: dict[str, str] = {}
 
     def text_of(node: ast.expr) -> str | None:
@@ -98,14 +98,14 @@ def _asserted(source: str) -> Iterator[Pair]:
                 calls = [each for each in ast.walk(left) if isinstance(each, ast.Call) and len(each.args) == 1]
                 given = [text_of(call.args[0]) for call in calls if getattr(call.func, "id", "") == RUN]
                 if len(given) == 1 and given[0] is not None and (printed := text_of(right)) is not None:
-                    yield Pair(given[0], printed)
+                    yield InputOutput(given[0], printed)
 
 
 def _in_order(statement: ast.stmt) -> list[ast.stmt]:
     return sorted((node for node in ast.walk(statement) if isinstance(node, ast.stmt)), key=lambda node: node.lineno)
 
 
-def _in_json(text: str) -> Iterator[Pair]:
+def _in_json(text: str) -> Iterator[InputOutput]:
     """Object by object, so that a list that was cut off still gives its whole ones."""
     decoder = json.JSONDecoder(strict=False)
     for start in re.finditer(r'\{\s*"(?:input|output|name|description)"', text):
@@ -113,10 +113,10 @@ def _in_json(text: str) -> Iterator[Pair]:
             test, _ = decoder.raw_decode(text[start.start() : start.start() + MOST_CHARACTERS])
             if isinstance(given := test.get("input"), str):
                 printed = test.get("output", test.get("expected_output", test.get("expected")))
-                yield Pair(given, None if printed is None else str(printed))
+                yield InputOutput(given, None if printed is None else str(printed))
 
 
-def _labelled(text: str) -> Iterator[Pair]:
+def _labelled(text: str) -> Iterator[InputOutput]:
     def content(section: str) -> str:
         fenced = re.match(r"\s*```\w*\n(.*?)```", section, re.DOTALL)
         return fenced[1] if fenced else re.split(r"\n\s*\n|```", section.strip("\n"))[0].strip() + "\n"
@@ -125,4 +125,4 @@ def _labelled(text: str) -> Iterator[Pair]:
     sections = [(label.lower(), section) for label, section in zip(parts[::2], parts[1::2], strict=True)]
     for (first, given), (second, printed) in pairwise(sections):
         if (first, second) == ("input", "output"):
-            yield Pair(content(given), content(printed))
+            yield InputOutput(content(given), content(printed))

@@ -169,7 +169,9 @@ def _with_output(cell: Cell, result: object) -> Cell:
 
 
 def _brief(result: object) -> str:
-    return result.shown if isinstance(result, Summary) else repr(result) if isinstance(result, Opaque) else brief(result)
+    return (
+        result.shown if isinstance(result, Summary) else repr(result) if isinstance(result, Opaque) else brief(result)
+    )
 
 
 def _no_result(cell: Cell) -> Cell:

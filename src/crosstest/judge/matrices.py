@@ -32,7 +32,9 @@ class ProgramRow(NamedTuple):
 
     @classmethod
     def of(cls, hidden: Outcome, cells: Sequence[Cell]) -> "ProgramRow":
-        return cls(hidden, letters(cells), [cell.output for cell in cells], [(cell.returned, cell.reason) for cell in cells])
+        return cls(
+            hidden, letters(cells), [cell.output for cell in cells], [(cell.returned, cell.reason) for cell in cells]
+        )
 
     @property
     def variety(self) -> int:
@@ -48,7 +50,9 @@ def matrix_of(
 ) -> Matrix:
     """`rows` has one for each program."""
     numbers: list[dict[str | None, int]] = [{None: 0} for _ in columns.cases]
-    outputs = [[seen.setdefault(output, len(seen)) for seen, output in zip(numbers, row.outputs, strict=True)] for row in rows]
+    outputs = [
+        [seen.setdefault(output, len(seen)) for seen, output in zip(numbers, row.outputs, strict=True)] for row in rows
+    ]
     remarks: dict[tuple[str, str], int] = {}
     remarked = [[remarks.setdefault(remark, len(remarks)) for remark in row.remarks] for row in rows]
     varieties = [row.variety for row in rows]

@@ -59,10 +59,14 @@ class Rows:
     def with_details(self, cases: CaseList, program: str, cells: Sequence[Cell]) -> list[Cell]:
         """Tracing slows a program, so this is a second run of its exact text, which cannot change a verdict."""
         positions = [at for at, cell in enumerate(cells) if cell.verdict in _TRACED]
-        traced = CaseList(cases.task, [_to_trace(cases.cases[at], cells[at]) for at in positions], cases.seed, cases.setup)
+        traced = CaseList(
+            cases.task, [_to_trace(cases.cases[at], cells[at]) for at in positions], cases.seed, cases.setup
+        )
         identity = text_key(f"details {program}")
         found = list(cells)
-        for at, cell in zip(positions, self._complete(cases.attempt(program, details=True), traced, identity, None), strict=True):
+        for at, cell in zip(
+            positions, self._complete(cases.attempt(program, details=True), traced, identity, None), strict=True
+        ):
             if cell.verdict is found[at].verdict:
                 found[at] = found[at]._replace(reason=cell.reason, frames=cell.frames)
             found[at] = found[at]._replace(lines=cell.lines)

@@ -112,7 +112,9 @@ class Runner:
         """A thread mostly judges one task's programs in a row."""
         last = self._last_hidden.get(threading.get_ident())
         if last is None or last.task is not task or last.seed != seed:
-            last = self._last_hidden[threading.get_ident()] = CaseList(task, hidden_cases(task, self._limit(task)), seed)
+            last = self._last_hidden[threading.get_ident()] = CaseList(
+                task, hidden_cases(task, self._limit(task)), seed
+            )
         return last
 
     def _row(self, cases: CaseList, program: str, stop: Stop | None, details: bool) -> list[Cell]:

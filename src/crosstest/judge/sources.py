@@ -22,4 +22,6 @@ def as_sent(attempt: Attempt, timed: TimedCase) -> SourceCase:
     assert isinstance(timed.case, Source)
     text = timed.case.text
     seed = int(text_key(f"{attempt.seed} {tree_key(text)}")[:8], 16)
-    return SourceCase(text, generated=not timed.hidden and text != attempt.task.test, outputs=not timed.hidden, seed=seed)
+    return SourceCase(
+        text, generated=not timed.hidden and text != attempt.task.test, outputs=not timed.hidden, seed=seed
+    )

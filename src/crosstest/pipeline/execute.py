@@ -7,12 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import Matrix
 from crosstest.records.pools import Pool
 from crosstest.records.replies import Program, Suite
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 from crosstest.system.files import allocated_cores
 from crosstest.system.progress import progress

@@ -7,6 +7,7 @@ from crosstest.datasets.settings import Dataset
 from crosstest.display.text import counted
 from crosstest.environments.libraries import as_override, packages_line
 from crosstest.errors import InputError
+from crosstest.records.cases import ScriptTest
 from crosstest.records.tasks import Task
 from crosstest.syntax.imports import library_imports
 from crosstest.syntax.parsing import entry_names
@@ -30,9 +31,10 @@ def require_imports(tasks: list[Task], dataset: str, settings: Dataset, modules_
 def _imported(task: Task) -> set[str]:
     """The libraries that a task shows or runs for every program, without the modules that it makes itself."""
     root, _ = entry_names(task.entry_point)
-    code = "\n".join([task.preamble, task.after_preamble, task.test])
+    test = task.test if isinstance(task.test, str) else task.test.checker if isinstance(task.test, ScriptTest) else ""
+    code = "\n".join([task.preamble, task.after_preamble, test])
     # With no reference, nothing else is sure to reach an import in the middle of the test.
-    unproven = "" if task.reference else f"{task.test}\n{task.checker}"
+    unproven = "" if task.reference else test
     shown = {
         each.module
         for each in library_imports(f"{task.prompt}\n{task.preamble}\n{unproven}")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from crosstest.errors import JobError
 from crosstest.generation.probes import probe_engines, probe_study
+from crosstest.judge.probes import ADVISORY, probe_sandbox
 from crosstest.sandbox.containers.launchers import choose_sandbox
-from crosstest.sandbox.probes import ADVISORY, probe_sandbox
 from crosstest.study.execution import Execution
 from crosstest.study.whole import Study
 from crosstest.system.files import cache_folder

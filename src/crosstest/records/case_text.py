@@ -32,7 +32,9 @@ def expected_text(case: Call | InputOutput) -> str | None:
     if case.expected is None:
         return None
     from_reference = case.accept not in ("equal", "livecodebench", "apps")
-    return None if from_reference and any(word in case.expected for word in _NO_LITERAL) else _text(decode(case.expected))
+    return (
+        None if from_reference and any(word in case.expected for word in _NO_LITERAL) else _text(decode(case.expected))
+    )
 
 
 def call_text(entry_point: str, case: Call | InputOutput) -> str:

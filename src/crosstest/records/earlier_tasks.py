@@ -9,33 +9,38 @@ from crosstest.records.cases import Call, CallTest, InputOutput, ScriptTest, enc
 from crosstest.syntax.literals import NotConstant, constant
 from crosstest.syntax.parsing import parse
 
-_MOVED = ("inputs", "inputs_file", "first_failure", "kind", "comparison", "tolerance", "checker", "shares_globals")
+MOVED = ("inputs", "inputs_file", "first_failure", "kind", "comparison", "tolerance", "checker", "shares_globals")
 _EVALPLUS = re.compile(r"_judge\(\S+, arguments, [^,]+, _(\w+), ([\d.e+-]+)")
 _UNKNOWN = Summary(None, "", None, None, "a long value")  # so the reference is run
 
 
-def upgraded(old: dict[str, Any], *, outline: bool = False) -> dict[str, Any]:
-    """With `outline`, the cases are left out."""
+def upgraded(old: dict[str, Any], most_cases: int | None = None) -> dict[str, Any]:
     inputs, file = old["inputs"], old.get("inputs_file")
     limits = [each.get("time_limit") for each in inputs]
     listed = {
         "count": len(inputs),
-        "file": file,
         "limits": limits if all(limits) else [],
         "extra": sum(each.get("extra", False) for each in inputs),
         "first_failure": old.get("first_failure", False),
     }
-    given = [] if outline or file else inputs
+    given = [] if file else inputs[:most_cases]
     test = old.get("test", "")
     if old.get("kind") == "script":
         cases = [InputOutput(_value(each["arguments"]), _value(each["expected"])) for each in given]
         rules = {name: old[name] for name in ("comparison", "tolerance", "checker") if name in old}
-        test = ScriptTest(cases=cases, **listed, **rules)
+        test = ScriptTest(cases=cases, file=file and f"script/{file}", **listed, **rules)
     elif inputs and (rule := _rule(test)):
-        test = CallTest(cases=[_call(each, rule) for each in given], **listed)
+        test = CallTest(cases=[_call(each, rule) for each in given], file=file and f"{rule['accept']}/{file}", **listed)
     elif inputs:
         test = "\n".join([test, *(f"check_input({each.get('expected')}, {each['arguments']})" for each in inputs)])
-    return {name: value for name, value in old.items() if name not in _MOVED} | {"test": test}
+    return {name: value for name, value in old.items() if name not in MOVED} | {"test": test}
+
+
+def earlier_cases(texts: list[list[str]], rule: str) -> list[Call | InputOutput]:
+    """The cases in an earlier release's file in the cache. `upgraded` has put the rule before the file's name."""
+    if rule == "script":
+        return [InputOutput(_value(given), _value(expected)) for given, expected in texts]
+    return [_call({"arguments": given, "expected": expected}, {"accept": rule}) for given, expected in texts]
 
 
 def _rule(test: str) -> dict[str, Any] | None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import orjson
 from pydantic import model_validator
 
-from crosstest.records.cases import CallTest, ScriptTest
+from crosstest.records.cases import Call, CallTest, InputOutput, ScriptTest
 from crosstest.records.earlier_tasks import upgraded
 from crosstest.records.views import Record
 
@@ -66,18 +66,25 @@ class Task(Record):
         assert not isinstance(self.test, str)
         return self.model_copy(update={"test": self.test.model_copy(update=changes)})
 
+    def with_case_alone(self, case: Call | InputOutput, position: int) -> "Task":
+        """With a hidden test of just one of the cases that it lists."""
+        assert not isinstance(self.test, str)
+        return self.with_test(
+            cases=[case], count=1, file=None, extra=0, limits=self.test.limits[position : position + 1]
+        )
+
     def without_test(self) -> "Task":
-        if isinstance(self.test, ScriptTest):
-            return self.with_test(cases=[], count=0, file=None, limits=[])
-        return self.model_copy(update={"test": ""})
+        if isinstance(self.test, str):
+            return self.model_copy(update={"test": ""})
+        return self.with_test(cases=[], count=0, file=None, extra=0, limits=[])
 
 
-def read_outlines(path: Path) -> Iterator[Task]:
-    """A view's tasks without the cases that their hidden tests list, which take long to read."""
+def read_outlines(path: Path, cases: int = 0) -> Iterator[Task]:
+    """A view's tasks with only the first `cases` that their hidden tests list, since all take long to read."""
     with path.open("rb") as file:
         for fields in map(orjson.loads, file):
             if "inputs" in fields:
-                fields = upgraded(fields, outline=True)
+                fields = upgraded(fields, cases)
             elif isinstance(fields["test"], dict):
-                fields["test"]["cases"] = []
+                del fields["test"]["cases"][cases:]
             yield Task.model_validate(fields)

@@ -11,10 +11,12 @@ import orjson
 
 from crosstest.analysis.choices import best, top_scorers
 from crosstest.display.text import arm_name, clipped, counted, visible
+from crosstest.records.case_text import arguments_text
 from crosstest.records.cells import Matrix, Verdict
 from crosstest.records.counterfeits import Judgement, Specimen
 from crosstest.records.pools import Pool
 from crosstest.records.replies import MISSING, Sample
+from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.report.blocks import Candidate, Run, first_that_fit
@@ -27,6 +29,7 @@ from crosstest.store.replies import restorer
 from crosstest.study.whole import Pair, Study
 from crosstest.syntax.pairs import call_and_expected, sides_by_line
 
+_INPUTS_SHOWN = 20
 BUDGET = 13_000_000  # bytes of the page
 MOST_CHARACTERS = 8_000  # of one program, case or reply
 MOST_ROWS = 1_000  # programs, and cases, in one heat map
@@ -96,8 +99,7 @@ class _Source:
 
     def __init__(self, folder: Folder, study: Study, pair: Pair) -> None:
         self._folder, self._study, self._pair = folder, study, pair
-        with folder.tasks(pair[0]).open("rb") as file:
-            self._tasks = {task["task_id"]: _describe(task) for task in map(orjson.loads, file)}
+        self._tasks = {task.task_id: _describe(task) for task in read_outlines(folder.tasks(pair[0]), _INPUTS_SHOWN)}
         self._places = {task_id: place for place, task_id in enumerate(self._tasks)}
         self._scores, self._restored = StoredScores(folder, study.selection), restorer(folder.store)
         self._verdicts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -232,16 +234,17 @@ class _Source:
         }
 
 
-def _describe(task: dict[str, Any]) -> dict[str, Any]:
-    test, inputs = task["test"], task["inputs"]
-    if task.get("inputs_file"):
-        test = f"# {counted(len(inputs), 'test')}. They can be large, so they are not in the report."
-    elif inputs:
-        calls = [f"{task['entry_point']}({clipped(one['arguments'], 200)})" for one in inputs[:20]]
-        test = f"# {counted(len(inputs), 'input')}. The first:\n" + "\n".join(calls)
-    overlap = any(example["overlaps_hidden_test"] for example in task["examples"])
+def _describe(task: Task) -> dict[str, Any]:
+    if isinstance(task.test, str):
+        test = task.test
+    elif task.test.file:
+        test = f"# {counted(task.test.count, 'test')}. They can be large, so they are not in the report."
+    else:
+        calls = [f"{task.entry_point}({clipped(arguments_text(case), 200)})" for case in task.test.cases]
+        test = f"# {counted(task.test.count, 'input')}. The first:\n" + "\n".join(calls) if calls else ""
+    overlap = any(example.overlaps_hidden_test for example in task.examples)
     notes = ["The model has seen part of the hidden test: an example in this prompt overlaps it."] if overlap else []
-    return {"prompt": _text(task["prompt"]), "test": _text(test), "notes": notes, "columns": task.get("columns", {})}
+    return {"prompt": _text(task.prompt), "test": _text(test), "notes": notes, "columns": task.columns}
 
 
 def _program_offsets(replies: Path) -> defaultdict[tuple[str, int], list[tuple[int, int]]]:

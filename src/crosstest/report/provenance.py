@@ -4,8 +4,8 @@ import json
 from importlib.metadata import version
 from typing import NamedTuple
 
+from crosstest.judge.probes import not_enforced, sandboxes_used
 from crosstest.results.folder import Folder
-from crosstest.sandbox.probes import not_enforced, sandboxes_used
 from crosstest.study.whole import Study
 
 

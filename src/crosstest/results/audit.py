@@ -10,7 +10,9 @@ import orjson
 
 from crosstest.analysis.choices import top_scorers
 from crosstest.errors import InputError, JobError, suggest
+from crosstest.judge.runner import Runner
 from crosstest.records.audits import Audit, Closeup, Failure, ModelAudit, Run
+from crosstest.records.case_text import call_text
 from crosstest.records.cells import BY_LETTER, Cell, Matrix, Verdict
 from crosstest.records.replies import Reply, Sample
 from crosstest.records.tasks import Task
@@ -19,8 +21,7 @@ from crosstest.records.views import read_view
 from crosstest.results.counterfeits import counterfeits_of
 from crosstest.results.folder import Folder
 from crosstest.results.selectors import StoredScores
-from crosstest.sandbox.runner import Runner
-from crosstest.store.inputs import has_inputs, with_inputs
+from crosstest.store.cases import has_cases, listed_cases
 from crosstest.store.replies import restorer
 from crosstest.study.whole import Pair, Study
 from crosstest.syntax.pairs import call_and_expected
@@ -194,11 +195,11 @@ class _Tracer:
         # Each failure comes with the task and the case that repeat it. With no case it is the task's hidden test.
         cells: list[tuple[Failure, Task, str | None]] = []
         wrong = [(place, letter) for place, letter in enumerate(outcome.inputs) if letter not in "psn"]
-        for place, letter in wrong[:_MOST_INPUTS] if has_inputs(task) else ():
-            given = with_inputs(task).inputs[place]
-            failure = Failure(f"hidden input {place}", f"{task.entry_point}({given.arguments})", BY_LETTER[letter], "")
-            cells.append((failure, task.model_copy(update={"inputs": [given], "inputs_file": None}), None))
-        if task.test and not task.inputs and not outcome.passed:
+        for place, letter in wrong[:_MOST_INPUTS] if has_cases(task) else ():
+            given = listed_cases(task)[place]
+            failure = Failure(f"hidden input {place}", call_text(task.entry_point, given), BY_LETTER[letter], "")
+            cells.append((failure, task.with_case_alone(given, place), None))
+        if task.test and isinstance(task.test, str) and not outcome.passed:
             cells.append((Failure("the hidden test", "", outcome.verdict, ""), task, None))
         for column in columns:
             case, verdict = matrix.cases[column], BY_LETTER[matrix.verdicts[row][column]]

@@ -42,7 +42,9 @@ class Container:
             self._log = stack.enter_context(tempfile.TemporaryFile())
             self._process = stack.enter_context(launch(image, execution, HARNESS, [], stderr=self._log))
             with self._pipes() as (requests, answers):
-                requests.write(encode(Settings(image.preload if preset.preloaded else None, preset.imports, execution.memory_mb)))
+                requests.write(
+                    encode(Settings(image.preload if preset.preloaded else None, preset.imports, execution.memory_mb))
+                )
                 requests.flush()
                 _read(answers, 1)
             self._stack = stack.pop_all()

@@ -10,6 +10,7 @@ import orjson
 
 from crosstest.errors import JobError
 from crosstest.records.cases import Call, InputOutput
+from crosstest.records.earlier_tasks import earlier_cases
 from crosstest.records.tasks import Task
 from crosstest.system.files import cache_folder, replacing
 
@@ -24,13 +25,15 @@ def with_cases_apart(task: Task) -> Task:
 
 
 def listed_cases(task: Task) -> Sequence[Call | InputOutput]:
-    """None, if the hidden test is source."""
+    """There are none if the hidden test is source."""
     if isinstance(task.test, str):
         return []
     if task.test.file is None:
         return task.test.cases
     try:
-        return _read(_path(task.test.file), InputOutput if task.kind == "script" else Call)
+        return _read(
+            _path(task.test.file), task.test.file.rpartition("/")[0], InputOutput if task.kind == "script" else Call
+        )
     except (OSError, EOFError) as error:
         raise JobError(
             f"The tests of {task.task_id} are no longer in the cache ({error}). To put them back, run the study "
@@ -43,9 +46,10 @@ def has_cases(task: Task) -> bool:
 
 
 def _path(name: str) -> Path:
-    return cache_folder() / "tests" / f"{Path(name).name}.cases.json.gz"
+    return cache_folder() / "tests" / f"{Path(name).name}.json.gz"
 
 
 @lru_cache(maxsize=2)
-def _read(path: Path, kind: type[Call] | type[InputOutput]) -> list[Call | InputOutput]:
-    return [kind(**fields) for fields in orjson.loads(gzip.decompress(path.read_bytes()))]
+def _read(path: Path, earlier_rule: str, kind: type[Call] | type[InputOutput]) -> list[Call | InputOutput]:
+    rows = orjson.loads(gzip.decompress(path.read_bytes()))
+    return earlier_cases(rows, earlier_rule) if earlier_rule else [kind(**fields) for fields in rows]

@@ -73,9 +73,9 @@ def _arithmetic(left: Any, sign: ast.operator, right: Any) -> Any:
         if not isinstance(left, int | float) or not isinstance(right, int | float):
             if math.prod(sizes) > _MOST:
                 raise NotConstant
-    elif isinstance(sign, ast.Pow) and isinstance(left, int) and left.bit_length() * abs(right) > _MOST:
-        raise NotConstant
-    elif isinstance(sign, ast.Mod) and isinstance(left, str | bytes):
+    elif (isinstance(sign, ast.Pow) and isinstance(left, int) and left.bit_length() * abs(right) > _MOST) or (
+        isinstance(sign, ast.Mod) and isinstance(left, str | bytes)
+    ):
         raise NotConstant
     return _OPERATORS[type(sign)](left, right)
 

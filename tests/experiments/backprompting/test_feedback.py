@@ -1,14 +1,14 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stages import calls
 
 from crosstest.experiments.backprompting.cutting import cut, latest, share_out
 from crosstest.experiments.backprompting.feedback import as_one_file, coverage, oracle_feedback, own_feedback
 from crosstest.experiments.backprompting.memory import read_insights, read_summary
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import Cell, Verdict
 from crosstest.records.replies import Reply
-from crosstest.records.tasks import HiddenInput
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 
 PROGRAM = '''def add(a, b):
@@ -50,14 +50,11 @@ def test_oracle_feedback_shows_only_the_part_of_the_test_that_failed(runner, tas
     assert "f(2, 2)" not in text and "f(9, 9)" not in text
 
 
-def test_oracle_feedback_on_inputs_hides_their_checker(runner, task):
-    inputs = [HiddenInput(arguments=f"{n}, 2", expected=str(n + 2)) for n in range(1, 15)]
-    test = "def check_input(expected, *given):\n    assert add(*given) == expected  # MARKED"
-    task = task.model_copy(update={"test": test, "inputs": inputs})
+def test_oracle_feedback_on_inputs_shows_each_call(runner, task):
+    task = task.model_copy(update={"test": calls(*[([n, 2], n + 2) for n in range(1, 15)])})
     text = oracle_feedback(task, PROGRAM, runner.hidden(task, PROGRAM, details=True).result(), {}, 6000)
     assert text.startswith("The program passed 1 of the 14 official tests.")
     assert "add(3, 2)  # expected: 5" in text and "not shown: 3." in text
-    assert "MARKED" not in text and "check_input" not in text
 
 
 @pytest.mark.parametrize(
@@ -65,7 +62,7 @@ def test_oracle_feedback_on_inputs_hides_their_checker(runner, task):
     [
         ("", [Cell(Verdict.NO_CODE)], "The reply held no program."),
         (PROGRAM, [], "The program was not tested"),
-        (PROGRAM, [Cell(Verdict.TIMEOUT, 4.0, message="Timed out"), Cell(Verdict.SKIPPED)], "Result:\n    Timed out"),
+        (PROGRAM, [Cell(Verdict.TIMEOUT, 4.0), Cell(Verdict.SKIPPED)], "Result:\n    Timed out"),
     ],
 )
 def test_feedback_claims_no_coverage_that_was_not_measured(program, cells, words):

@@ -7,13 +7,12 @@ import sys
 import threading
 
 import pytest
-from stages import backprompt, missing_rounds, sample
+from stages import backprompt, calls, missing_rounds, sample
 from standin import Answer, Refusal, StandIn, default_reply, tokens
 
 from crosstest.errors import InputError
 from crosstest.experiments.backprompting.backprompt import most_requests
 from crosstest.experiments.backprompting.settings import Backprompting
-from crosstest.records.tasks import HiddenInput
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view, write_view
 from crosstest.study.execution import Execution
@@ -98,10 +97,7 @@ def test_tokens_count_every_prompt_and_reply(folder):
 @pytest.mark.parametrize("with_inputs", [False, True])
 def test_no_self_arm_shows_the_hidden_test_or_the_reference(folder, task, with_inputs):
     if with_inputs:
-        check = "def check_input(expected, *given):\n    assert add(*given) == expected, 'MARKED_TEST'"
-        task = task.model_copy(
-            update={"test": check, "inputs": [HiddenInput(arguments="424242, 1", expected="424243")]}
-        )
+        task = task.model_copy(update={"test": calls(([424242, 1], 424243))})
         write_view(folder.tasks("sums"), [task])
 
     # The oracle arms run alongside, and their replies are marked, so that a leak between arms would show too.

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from stages import judge, mine, missing_judgements, score_counterfeits
+from stages import calls, judge, mine, missing_judgements, score_counterfeits
 from standin import Refusal, StandIn
 
 from crosstest.experiments.counterfeits.judge import most_requests
@@ -12,14 +12,14 @@ from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.experiments.counterfeits.tables import TABLES
 from crosstest.experiments.selection.settings import Selection
 from crosstest.generation import retries
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import Matrix
 from crosstest.records.counterfeits import Specimen
-from crosstest.records.tasks import HiddenInput, Task
+from crosstest.records.tasks import Task
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 from crosstest.study.models import Model, Sampling
 
@@ -35,8 +35,7 @@ TASKS = [
     ),
     Task(
         task_id="inputs",
-        test="def check_input(expected, x):\n    assert size(x) == expected",
-        inputs=[HiddenInput(arguments=str(x), expected=str(abs(x)), extra=True) for x in (3, -4)],
+        test=calls(([3], 3), ([-4], 4), extra=2),
         counterfeit_rule="extra_inputs",
         **SHARED,
     ),

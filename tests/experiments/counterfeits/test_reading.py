@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 
 import pytest
+from stages import calls
 
 from crosstest.experiments.counterfeits.answers import read_prediction, read_vote
 from crosstest.experiments.counterfeits.checks import Check, checks_of
 from crosstest.experiments.counterfeits.labels import balanced, label, without_docstrings
 from crosstest.records.cells import Outcome
 from crosstest.records.counterfeits import Call
-from crosstest.records.tasks import HiddenInput, Task
+from crosstest.records.tasks import Task
 from crosstest.system.rows import read_rows
 
 SHORT = "def f():\n    return 1\n"
@@ -93,8 +94,8 @@ check(Solution().f)
 
 
 def test_inputs_are_checks():
-    inputs = [HiddenInput(arguments="1, 2", expected="3"), HiddenInput(arguments="9", expected="...")]
-    assert checks_of(task(inputs=inputs)) == [Check("assert f(1, 2) == 3", "f(1, 2)"), Check(None, "f(9)")]
+    test = calls(([1, 2], 3), ([9], ...))
+    assert checks_of(task(test=test)) == [Check("assert f(1, 2) == 3", "f(1, 2)"), Check(None, "f(9)")]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,8 @@
-"""Inputs as Python source. JSON has no tuples, sets or complex numbers, so some MBPP+ tasks need theirs restored."""
+"""JSON has no tuples, sets or complex numbers, so some MBPP+ tasks need their inputs restored."""
 
-import math
 from collections.abc import Callable
 from itertools import chain, repeat
 from typing import Any
-
-from crosstest.syntax.literals import literal
 
 _Restore = Callable[[Any], Any]
 
@@ -56,17 +53,6 @@ _SIGNATURES: dict[tuple[_Restore, ...], str] = {
 _BY_TASK = {f"Mbpp/{number}": signature for signature, numbers in _SIGNATURES.items() for number in numbers.split()}
 
 
-def arguments_source(task_id: str, values: list[Any]) -> str:
-    """What stands between the brackets of the call."""
-    if task_id not in _BY_TASK and "inf" not in (plain := repr(values)[1:-1]) and "nan" not in plain:
-        return plain
+def restored(task_id: str, values: list[Any]) -> list[Any]:
     signature = _BY_TASK.get(task_id, (_same,))
-    restorers = chain(signature, repeat(signature[-1]))
-    return ", ".join(literal(restore(value), _scalar) for value, restore in zip(values, restorers, strict=False))
-
-
-def _scalar(value: object) -> str:
-    """The `repr` of an infinity does not evaluate, and that of a complex number can lose the sign of a zero."""
-    if isinstance(value, complex):
-        return f"complex({_scalar(value.real)}, {_scalar(value.imag)})"
-    return f"float('{value}')" if isinstance(value, float) and not math.isfinite(value) else repr(value)
+    return [restore(value) for value, restore in zip(values, chain(signature, repeat(signature[-1])), strict=False)]

@@ -17,12 +17,12 @@ from crosstest.experiments.backprompting.settings import Backprompting
 from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.generation.prompts import check_prompts
 from crosstest.generation.spending import Account
+from crosstest.judge.runner import NotStored, Runner
 from crosstest.records.cells import Matrix
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
 from crosstest.records.trajectories import Round, Trajectory
 from crosstest.records.views import read_view, write_view
-from crosstest.sandbox.runner import NotStored, Runner
 from crosstest.study.execution import Execution
 from crosstest.study.models import Model, Sampling
 from crosstest.system.files import allocated_cores

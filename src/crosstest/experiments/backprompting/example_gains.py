@@ -45,8 +45,9 @@ def _overlaps(rich: dict[str, Task], plain: dict[str, Task]) -> dict[str, str]:
     return {task.task_id: _overlap(task) for task in shared} if twins else {}
 
 
-def _hidden_test(task: Task) -> list[str]:
-    return [task.test, *(hidden.case for hidden in task.inputs)]
+def _hidden_test(task: Task) -> object:
+    """Without its limits, which are measured."""
+    return task.test if isinstance(task.test, str) else (task.test.file, task.test.cases)
 
 
 def _overlap(task: Task) -> str:

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from crosstest.experiments.backprompting.cutting import cut
 from crosstest.generation.prompts import render
+from crosstest.records.case_text import arguments_text, expected_text
+from crosstest.records.cases import Call, InputOutput
 from crosstest.records.cells import Cell, Verdict
 from crosstest.records.tasks import Task
+from crosstest.store.cases import listed_cases
 from crosstest.syntax.parsing import parse
 
 _MOST_FAILURES = 10
@@ -34,11 +37,10 @@ def own_feedback(
 
 
 def oracle_feedback(task: Task, program: str, cells: Sequence[Cell], prompts: Mapping[str, str], room: int) -> str:
-    if task.inputs:
-        # The set-up behind these inputs can hold the reference, so its frames are left out.
+    if not isinstance(task.test, str):
         failures = [
-            Failure(_as_assertion(task, each.arguments, each.expected), cell.message_without("test", "setup"))
-            for each, cell in zip(task.inputs, cells, strict=True)
+            Failure(_as_assertion(task, case), cell.message)
+            for case, cell in zip(listed_cases(task), cells, strict=True)
             if cell.verdict not in (Verdict.PASSED, Verdict.SKIPPED)
         ]
     else:
@@ -125,9 +127,9 @@ def _runs_no_code(node: ast.stmt) -> bool:
     return isinstance(node, ast.Global | ast.Nonlocal) or (isinstance(node, ast.AnnAssign) and node.value is None)
 
 
-def _as_assertion(task: Task, arguments: str, expected: str | None) -> str:
-    call = f"{task.entry_point}({cut(arguments, 400)})"
-    return call if expected in (None, "...") else f"{call}  # expected: {cut(str(expected), 400)}"
+def _as_assertion(task: Task, case: Call | InputOutput) -> str:
+    call, expected = f"{task.entry_point}({cut(arguments_text(case), 400)})", expected_text(case)
+    return call if expected is None else f"{call}  # expected: {cut(expected, 400)}"
 
 
 def _lines_before_failure(test: str, cell: Cell) -> str:

@@ -16,12 +16,11 @@ from crosstest.extraction.suites import extract_suite, whole_lines
 from crosstest.generation.prompts import render
 from crosstest.generation.questions import Kind, task_request
 from crosstest.generation.requests import Request
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import Cell
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
 from crosstest.records.trajectories import Round
-from crosstest.sandbox.runner import Runner
-from crosstest.store.inputs import with_inputs
 from crosstest.study.models import Model, Sampling
 
 _CHARACTERS_A_TOKEN = 3  # on the low side for code, so that a first try nearly always fits
@@ -136,7 +135,7 @@ class Loop:
         room = bench.backprompting.feedback_chars
         if self.arm.feedback == "oracle":
             cells = await bench.wait_for(bench.runner.hidden(self.task, program, details=True, give_up=False))
-            return oracle_feedback(with_inputs(self.task), program, cells, bench.prompts, room)
+            return oracle_feedback(self.task, program, cells, bench.prompts, room)
         cases = self.suites[-1]
         cells = await bench.wait_for(bench.runner.cells(self.task, program, cases, details=True, give_up=True))
         return own_feedback(program, cases, cells, bench.prompts, room)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from crosstest.experiments.counterfeits.answers import NOT_A_LITERAL, literal
 from crosstest.extraction.suites import extract_suite
+from crosstest.records.case_text import call_text, expected_text
 from crosstest.records.tasks import Task
+from crosstest.store.cases import listed_cases
 from crosstest.syntax.parsing import entry_names, parse
 
 
@@ -17,30 +19,30 @@ class Check(NamedTuple):
 
 def checks_of(task: Task) -> list[Check]:
     """One for each of the task's inputs, or else for each case that its test can be split into."""
-    if task.inputs:
-        calls = [(f"{task.entry_point}({each.arguments})", each.expected) for each in task.inputs]
-        return [Check(None if value in (None, "...") else f"assert {call} == {value}", call) for call, value in calls]
+    if not isinstance(task.test, str):
+        calls = [(call_text(task.entry_point, case), expected_text(case)) for case in listed_cases(task)]
+        return [Check(value and f"assert {call} == {value}", call) for call, value in calls]
     root, _ = entry_names(task.entry_point)
-    cases = dict.fromkeys(extract_suite(task, _unwrapped(task), "solution"))
+    cases = dict.fromkeys(extract_suite(task, _unwrapped(task.test, task.entry_point), "solution"))
     return [Check(case, _only_call(task, case)) for case in cases if root in case]
 
 
-def _unwrapped(task: Task) -> str:
+def _unwrapped(test: str, entry_point: str) -> str:
     """The test with the body of `check(candidate)` at the margin, calling the entry point by its name."""
-    tree = parse(task.test)
+    tree = parse(test)
     check = next((node for node in tree.body if getattr(node, "name", "") == "check"), None) if tree else None
     if tree is None or not isinstance(check, ast.FunctionDef) or len(check.args.args) != 1:
-        return task.test
+        return test
     for node in ast.walk(check):
         if isinstance(node, ast.Name) and node.id == check.args.args[0].arg:
-            node.id = task.entry_point
+            node.id = entry_point
         elif isinstance(node, ast.Assert):
             node.msg = None
     before = [node for node in tree.body if node is not check and not _calls_check(node)]
     try:
         return ast.unparse(ast.Module([*before, *check.body], []))
     except (RecursionError, ValueError):
-        return task.test
+        return test
 
 
 def _calls_check(node: ast.stmt) -> bool:

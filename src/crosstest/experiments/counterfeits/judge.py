@@ -17,12 +17,12 @@ from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.generation.prompts import check_prompts
 from crosstest.generation.questions import reply_form
 from crosstest.generation.spending import Account
+from crosstest.judge.runner import Runner, outcome
 from crosstest.records.cells import Cell
 from crosstest.records.counterfeits import Answer, Judgement, Specimen
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
-from crosstest.sandbox.runner import Runner, outcome
 from crosstest.study.execution import Execution
 from crosstest.study.models import Model, Sampling
 from crosstest.study.whole import Pair

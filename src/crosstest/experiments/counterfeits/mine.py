@@ -9,12 +9,11 @@ from crosstest.experiments.counterfeits.answers import NOT_A_LITERAL, literal, s
 from crosstest.experiments.counterfeits.checks import Check, checks_of
 from crosstest.experiments.counterfeits.labels import balanced, label
 from crosstest.experiments.counterfeits.settings import Counterfeits
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import Matrix, Outcome
 from crosstest.records.counterfeits import Call, CallKind, Label, Specimen
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
-from crosstest.sandbox.runner import Runner
-from crosstest.store.inputs import with_inputs
 from crosstest.study.execution import Execution
 from crosstest.system.files import allocated_cores, digest
 from crosstest.system.progress import progress
@@ -56,8 +55,8 @@ def _set(runner: Runner, task: Task, outcomes: dict[str, Outcome], settings: Cou
     if not programs:
         return []
     exemplar = task.reference or programs[0]
-    checks = checks_of(with_inputs(task))
-    if task.inputs:
+    checks = checks_of(task)
+    if not isinstance(task.test, str):
         letters = {program: outcomes[program].inputs for program in programs}
     else:
         checks, letters = _run_checks(runner, task, checks, exemplar, programs[settings.per_label :])

@@ -10,13 +10,13 @@ from crosstest.errors import InputError, suggest
 from crosstest.experiments.pick.settings import DEFAULT, Pick
 from crosstest.experiments.selection.settings import Selection
 from crosstest.extraction.programs import standalone
+from crosstest.judge.runner import Runner
 from crosstest.pipeline.join_shards import with_trust
 from crosstest.records.cells import Matrix
 from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.results.selectors import on_task, selectors_of
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 from crosstest.study.whole import Pair
 from crosstest.syntax.parsing import compiles

@@ -74,7 +74,9 @@ class CallCell:
             report = Report("cheating", reason="Returned an object that compares equal to anything")
         except BaseException as error:
             setrecursionlimit(max(recursion.LIMIT, getrecursionlimit()))
-            report = failures.report_of(error, {**self._task.sources, PROGRAM: self._program.source} if details else None)
+            report = failures.report_of(
+                error, {**self._task.sources, PROGRAM: self._program.source} if details else None
+            )
             if report.ended == "assertion" and not loaded:
                 report = report._replace(ended="exception")
         if loaded:

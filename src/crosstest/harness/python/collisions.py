@@ -9,7 +9,7 @@ import sys
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from .compiling import PREAMBLE, TaskCode, ReadyCode, Way, names_in
+from .compiling import PREAMBLE, ReadyCode, TaskCode, Way, names_in
 from .patches import is_a, targets
 from .rewriting import APART
 

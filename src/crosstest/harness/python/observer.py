@@ -10,9 +10,9 @@ from sys import getprofile, gettrace
 from types import FunctionType, MethodType
 from typing import Any
 
-from .compiling import TaskCode
 from ..process.channel import STAGE, Channel, family_time
 from ..process.confine import bare_fork
+from .compiling import TaskCode
 from .failures import show
 from .matchers import fools, suspects_in
 from .orders import LATER

@@ -53,7 +53,9 @@ def send(channel: Channel, report: Report, seconds: float = 0.0) -> None:
     if report.note is not None:
         line += f',"note":{quote(report.note)}'
     if report.lines or report.frames:
-        frames = [f"[{quote(each.source)},{each.line},{quote(each.function)},{quote(each.code)}]" for each in report.frames]
+        frames = [
+            f"[{quote(each.source)},{each.line},{quote(each.function)},{quote(each.code)}]" for each in report.frames
+        ]
         line += f',"lines":{list(report.lines)},"frames":[{",".join(frames)}]'
     channel.write(line + "}")
 

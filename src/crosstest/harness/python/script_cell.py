@@ -66,7 +66,9 @@ def _execute(order: ScriptOrder, codes: list[CodeType], around: Surroundings) ->
         if error.code not in (None, 0) and not order.any_exit:
             return Report("exception", reason=failures.one_line(error, ""))
     except BaseException as error:
-        report = failures.report_of(error, {PREAMBLE: order.preamble, PROGRAM: order.program} if order.details else None)
+        report = failures.report_of(
+            error, {PREAMBLE: order.preamble, PROGRAM: order.program} if order.details else None
+        )
         return report if report.ended == "memory" else report._replace(ended="exception")
     return Report("normally")
 

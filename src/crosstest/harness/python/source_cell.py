@@ -27,7 +27,7 @@ _NOTE_CHARACTERS = 100_000
 def prepare(fields: list[Any], limit: float, around: Surroundings) -> Callable[[], None] | None:
     """In the supervisor: compile, and return what the child is to do."""
     order = FunctionOrder(*fields)
-    task, case = task_code(TaskSource(*order.task)), SourceCase(*order.case)  # type: ignore[arg-type]
+    task, case = task_code(TaskSource(*order.task)), SourceCase(*order.case)
     if (program := module.ready_program(task, order.program, order.details, around)) is None:
         return None
     way = Way(task.guarded, order.details)

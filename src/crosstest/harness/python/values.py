@@ -88,7 +88,7 @@ def as_builtin(value: Any) -> object:
     conversions: list[Any] = [int, float, complex, bool, str]
     if isinstance(value, Sized):
         conversions = [dict] if isinstance(value, Mapping) else [list, tuple, set, bytes, *conversions]
-    for convert in conversions if kind.__eq__ is not object.__eq__ else ():
+    for convert in conversions if any("__eq__" in vars(base) for base in kind.__mro__[:-1]) else ():
         with suppress(Exception):
             if (value == (converted := convert(value))) is True:
                 return converted

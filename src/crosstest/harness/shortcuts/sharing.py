@@ -57,7 +57,7 @@ class _Cases:
 
 
 def _kept(given: SharedCase) -> _Kept:
-    seeded = SourceCase(*given.case) if given.kind == "source" else calls_case(given.case)  # type: ignore[arg-type]
+    seeded = SourceCase(*given.case) if given.kind == "source" else calls_case(given.case)
     return _Kept(given.kind, seeded if given.random else seeded._replace(seed=None), seeded, given.closed)
 
 
@@ -82,7 +82,8 @@ class Sharing:
         if stays and self._idle:
             child, pipe = self._idle.child, self._idle.pipe
             around.channel.reset(self._idle.used)
-            message = marshal.dumps((tuple(order), tuple(program), work.limits))
+            parts: Any = tuple(order), tuple(program), work.limits
+            message = marshal.dumps(parts)
             write_all(pipe, len(message).to_bytes(8, "little") + message)
         else:
             reading, pipe = os.pipe()
@@ -135,7 +136,9 @@ def _run(cases: _Cases, job: _Job, around: Surroundings) -> bool:
         if loops:
             loops.closed = False
             loops.stop_following()
-        if report.ended in ("memory", "cheating") or (getattr(cell, "guard", None) and cell.guard.changed):
+        if report.ended in ("memory", "cheating") or (
+            isinstance(cell, SourceCell) and cell.guard and cell.guard.changed
+        ):
             return False
         vars(cell.module).clear()  # free the cell's memory now, not while the next one is being timed
         if channel.header[STAGE] or channel.room() < _ROOM_FOR_A_CELL or monotonic() > until:

@@ -80,7 +80,14 @@ class _Step:
         repeatable = traits.repeatable and not attempt.details
         seconds = min(spare, _ANSWER_SECONDS)
         order = SharedOrder(
-            attempt.program, attempt.details, traits.inert, not traits.seedless, repeatable, positions, seconds, until_failure
+            attempt.program,
+            attempt.details,
+            traits.inert,
+            not traits.seedless,
+            repeatable,
+            positions,
+            seconds,
+            until_failure,
         )
         source = cases[0].case.text if isinstance(cases[0].case, Source) else None
         context = self._surveyed.contexts["calls" if source is None else "source"]
@@ -105,7 +112,9 @@ class _Step:
         """The later cells that would end as the last one did."""
         cases, repeatable = self._cases, self._traits.repeatable
         if cell.verdict is Verdict.ERROR and self._stage in (COMPILING, LOADING):
-            steady = repeatable or self._stage == COMPILING or (self._program.only_defines and self._surveyed.loads_steadily)
+            steady = (
+                repeatable or self._stage == COMPILING or (self._program.only_defines and self._surveyed.loads_steadily)
+            )
             alike = [at for at in later if steady and cell.seconds <= cases[at].limit]
             return dict.fromkeys(alike, cell._replace(inferred="does not load"))
         if cell.verdict is Verdict.TIMEOUT and repeatable and not self._attempt.details:

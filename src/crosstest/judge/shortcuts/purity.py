@@ -46,7 +46,9 @@ _ARRAY_STATE = re.compile(
     r"|ctypes\w*|lib|core|api|io|util|f2py|test|query|plot\w*|hist|boxplot|style|run\w+|extbuild|measure"
 )
 # With these, pure code can still make an object with its own `==`, set an attribute, or read memory that was freed.
-_NOT_INERT = frozenset("make_dataclass update_wrapper wraps Enum EnumMeta EnumType ABCMeta approx empty empty_like ndarray".split())
+_NOT_INERT = frozenset(
+    "make_dataclass update_wrapper wraps Enum EnumMeta EnumType ABCMeta approx empty empty_like ndarray".split()
+)
 _UNREPEATABLE = {"random", "samples", "datetime", "id"}
 _ARRAY_MODULES = frozenset({"numpy", "pandas"})
 _STEADY = _PURE - _UNREPEATABLE
@@ -89,7 +91,9 @@ class Survey:
 
     def traits(self, used_elsewhere: frozenset[str] | None = frozenset()) -> Traits:
         """An import counts only if this code uses it, or other code in its module does. None counts them all."""
-        used = [each for each in self.imports if used_elsewhere is None or self._uses(each) or each.name in used_elsewhere]
+        used = [
+            each for each in self.imports if used_elsewhere is None or self._uses(each) or each.name in used_elsewhere
+        ]
         modules = {each.module for each in used}
         attributes = self.attributes | {each.member for each in used if each.member}
         words = self.names | attributes | modules
@@ -217,7 +221,9 @@ _PYTEST_HOOKS = {"setup_function", "teardown_function", "setup_module", "teardow
 def _only_defines(node: ast.stmt) -> bool:
     if isinstance(node, ast.FunctionDef):
         heading = [node.args, *filter(None, [node.returns])]
-        return not node.decorator_list and not any(isinstance(part, ast.Call) for each in heading for part in ast.walk(each))
+        return not node.decorator_list and not any(
+            isinstance(part, ast.Call) for each in heading for part in ast.walk(each)
+        )
     return isinstance(node, ast.Import | ast.ImportFrom) or isinstance(getattr(node, "value", None), ast.Constant)
 
 

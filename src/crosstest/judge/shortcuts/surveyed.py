@@ -29,7 +29,9 @@ class SurveyedCases:
         self.shareable = [self._shareable(blank, timed) for timed in cases.cases]
         # One for each kind, since a container that is sent calls must not be sent any source.
         self.contexts = {
-            kind: SharedCases(blank.task_source, [each.sent if each and each.sent.kind == kind else None for each in self.shareable])
+            kind: SharedCases(
+                blank.task_source, [each.sent if each and each.sent.kind == kind else None for each in self.shareable]
+            )
             for kind in ("source", "calls")
         }
         self._names = frozenset[str]().union(*(each.names for each in self._surveys))
@@ -43,7 +45,9 @@ class SurveyedCases:
         arrays = self._arrays or program.imports_arrays
         if arrays and (program.misuses_arrays or self._preamble.misuses_arrays):
             return Traits()
-        if not all(each.pure for each in self._around) or (self._spare_imports and self._spare_imports & program.borrowed_names):
+        if not all(each.pure for each in self._around) or (
+            self._spare_imports and self._spare_imports & program.borrowed_names
+        ):
             return Traits()
         own = program.traits(self._names)
         return own._replace(

@@ -25,15 +25,15 @@ def add_examples(
 def _with_examples(
     store: Path, dataset: str, tasks: list[Task], settings: Examples, execution: Execution
 ) -> list[Task]:
+    from crosstest.judge.runner import Runner
     from crosstest.pipeline.add_examples.prompt_text import with_examples
     from crosstest.pipeline.add_examples.search import find_examples
-    from crosstest.sandbox.runner import Runner
 
     done = []
     threads = ThreadPoolExecutor(2 * allocated_cores())
     try:
         with Runner(store, execution) as runner, progress(f"Examples for {dataset}", len(tasks)) as advance:
-            found = threads.map(lambda task: [] if task.first_failure else find_examples(runner, task, settings), tasks)
+            found = threads.map(lambda task: find_examples(runner, task, settings), tasks)
             for task, examples in zip(tasks, found, strict=True):
                 done.append(with_examples(task, examples))
                 advance(1)

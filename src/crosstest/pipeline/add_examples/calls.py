@@ -7,7 +7,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from crosstest.pipeline.add_examples.inside.spelling import CIRCUIT, LONGEST
+from crosstest.records.case_text import arguments_text
 from crosstest.records.tasks import Task
+from crosstest.store.cases import listed_cases
 from crosstest.syntax.literals import literal
 from crosstest.syntax.outline import FUNCTIONS
 from crosstest.syntax.parsing import entry_names, parse
@@ -90,10 +92,11 @@ def read_note(note: str) -> tuple[list[tuple[Call, int | None]], bool]:
 
 def listed_calls(task: Task) -> Iterator[Call]:
     """The calls of a hidden test that lists its inputs, less those that no example could be as long as."""
-    for each in task.inputs:
-        if len(each.arguments) <= LONGEST:
+    for case in listed_cases(task):
+        # The encoding of a value is a few times as long as its source at most.
+        if len(getattr(case, "arguments", "")) <= 8 * LONGEST and len(text := arguments_text(case)) <= LONGEST:
             with suppress(ValueError, TypeError, SyntaxError):
-                yield tuple(map(Argument, ast.literal_eval(f"[{each.arguments}]")))
+                yield tuple(map(Argument, ast.literal_eval(f"[{text}]")))
 
 
 def _circuit(name: str, qubits: int, clbits: int, gates: list[Any]) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crosstest.datasets.settings import Examples
+from crosstest.judge.runner import Runner
 from crosstest.pipeline.add_examples import inside
 from crosstest.pipeline.add_examples.calls import Call, Signature, listed_calls, read_note
 from crosstest.pipeline.add_examples.inside.numbers import clipped
@@ -17,7 +18,6 @@ from crosstest.pipeline.add_examples.new_inputs import new_calls
 from crosstest.pipeline.add_examples.result_text import shape, stable
 from crosstest.records.cells import Verdict
 from crosstest.records.tasks import Example, Task
-from crosstest.sandbox.runner import Runner
 
 LONGEST_CALL = 260
 LONGEST_RESULT = 700
@@ -37,7 +37,9 @@ Note = dict[str, Any]
 
 
 def find_examples(runner: Runner, task: Task, settings: Examples) -> list[Example]:
-    return _Finder(runner, task).find(settings) if task.reference else []
+    """A contest's statement has examples of its own."""
+    is_contest = not isinstance(task.test, str) and task.test.first_failure
+    return _Finder(runner, task).find(settings) if task.reference and not is_contest else []
 
 
 class _Finder:
@@ -68,7 +70,7 @@ class _Finder:
         return self._shape_only(parents)
 
     def _hidden_calls(self) -> tuple[list[tuple[Call, int | None]], bool]:
-        if self._task.inputs:
+        if not isinstance(self._task.test, str):
             return [(call, None) for call in listed_calls(self._task)], True
         # The case is the hidden test to the letter, so that it draws the same random inputs.
         setup = f"{_inside()}__probing__.record(globals(), {self._entry!r})\n"
@@ -84,7 +86,7 @@ class _Finder:
         found = []
         for call, result in (hidden[at] for at in order[: 1 if self._slow else _PARENTS]):
             for note in self._notes(call, 1):
-                if not _HAS_FIXTURES.search(self._task.test) or result in (None, checksum(note["result"])):
+                if result in (None, checksum(note["result"])) or not _HAS_FIXTURES.search(str(self._task.test)):
                     found.append(call)
         return found
 

@@ -10,14 +10,14 @@ from typing import Any
 
 from crosstest.datasets.settings import Dataset
 from crosstest.errors import InputError, JobError
+from crosstest.judge.runner import Runner
+from crosstest.judge.stored import context_of
 from crosstest.pipeline.check_references import trials
 from crosstest.pipeline.check_references.trials import Findings
 from crosstest.pipeline.load_tasks import named_tasks
 from crosstest.records.replies import Sample
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
-from crosstest.sandbox.runner import Runner
-from crosstest.sandbox.stored_cells import context_of
 from crosstest.store import Shelf
 from crosstest.study.execution import Execution
 from crosstest.system.files import allocated_cores, cache_folder, digest
@@ -25,7 +25,7 @@ from crosstest.system.progress import progress
 
 # Losing one task of five chosen says little about the image, so a smaller choice is judged as if it had this many.
 _FAIR_SAMPLE = 20
-_JUDGED_BY = {"reference", "test", "inputs", "inputs_file", "comparison", "tolerance", "checker", "time_limit"}
+_JUDGED_BY = {"reference", "test", "time_limit"}
 
 log = logging.getLogger(__name__)
 

@@ -2,19 +2,21 @@
 
 import ast
 import math
+import re
 
-from crosstest.datasets.evalplus.tasks import compares_by_equality, recording, with_results
+from crosstest.judge.calls import REFERENCE_SECONDS, with_result
+from crosstest.judge.runner import Runner
+from crosstest.judge.shortcuts.purity import survey
+from crosstest.records.case_text import expected_text
+from crosstest.records.cases import CallTest, InputOutput, ScriptTest
 from crosstest.records.cells import Cell, Verdict
 from crosstest.records.tasks import Task
 from crosstest.records.views import Record
-from crosstest.sandbox.runner import Runner
-from crosstest.sandbox.trees import facts
-from crosstest.store.inputs import with_inputs
+from crosstest.store.cases import listed_cases
 from crosstest.study.execution import Execution
 from crosstest.syntax.outline import stub
 from crosstest.syntax.parsing import parse
 
-REFERENCE_SECONDS = 180.0
 # Further runs of a reference that could meet chance or a clock. A quick one gets more of them.
 RERUNS, MORE_RERUNS, _QUICK_SECONDS = 3, 11, 0.02
 _SECONDS_WITH_NO_REFERENCE = 8.0
@@ -44,15 +46,15 @@ def examine(runner: Runner, task: Task, seconds: float) -> Findings:
     """`seconds` is how long the reference may take."""
     try:
         found = Findings()
-        if task.reference is not None and (task.test or task.inputs):
+        if task.reference is not None and task.has_test:
             found = _try_reference(runner, task, seconds)
         limit = (
             _auto_limit(sum(found.seconds)) if found.seconds else max(task.time_limit or 0, _SECONDS_WITH_NO_REFERENCE)
         )
         trial = _limited(task, found, limit)
-        if task.checker:
-            _try_checker(runner, with_inputs(trial))
-        if task.test or task.inputs:
+        if _has_checker(task):
+            _try_checker(runner, trial)
+        if task.has_test:
             _try_stub(runner, trial)
             found = found.model_copy(update={"constant": _passing_constant(runner, trial)})
         return found
@@ -66,41 +68,39 @@ def concluded(task: Task, found: Findings, execution: Execution) -> Task:
     With `auto`, limits that the task came with are kept. Generated cases are likened to base inputs, not extreme ones.
     """
     if found.left_out:
-        return task.model_copy(update={"left_out": found.left_out, "inputs": [], "inputs_file": None})
+        return (task if isinstance(task.test, str) else task.without_test()).model_copy(
+            update={"left_out": found.left_out}
+        )
     if execution.time_limit != "auto":
         return _limited(task, found, execution.time_limit)
     if not found.seconds:
         return _limited(task, found, task.time_limit or _SECONDS_WITH_NO_REFERENCE)
-    limits = [
-        each.time_limit or _auto_limit(seconds) for each, seconds in zip(task.inputs, found.seconds, strict=False)
-    ]
-    base = sum(seconds for at, seconds in enumerate(found.seconds) if not (task.inputs and task.inputs[at].extra))
-    if task.first_failure and task.time_limit:
-        limits = [task.time_limit] * len(limits)
-    return _limited(task, found, task.time_limit or _auto_limit(base), limits)
+    if isinstance(test := task.test, str):
+        return _limited(task, found, task.time_limit or _auto_limit(sum(found.seconds)))
+    own_limit = task.time_limit and test.first_failure
+    limits = test.limits or ([] if own_limit else list(map(_auto_limit, found.seconds)))
+    return _limited(task, found, task.time_limit or _auto_limit(sum(found.seconds[: test.count - test.extra])), limits)
 
 
 def _limited(task: Task, found: Findings, seconds: float, limits: list[float] | None = None) -> Task:
-    each_input: list[float | None] = [*(limits or [seconds] * len(task.inputs))]
+    """With what was found. Each listed case gets `seconds`, unless there are `limits`."""
     task = task.model_copy(update={"time_limit": seconds, "guarded": found.guarded, "constant": found.constant})
-    if found.notes:
-        return with_results(task, found.notes, each_input)
-    inputs = [
-        each.model_copy(update={"time_limit": limit}) for each, limit in zip(task.inputs, each_input, strict=True)
-    ]
-    return task.model_copy(update={"inputs": inputs})
+    if isinstance(task.test, CallTest) and found.notes:
+        pairs = zip(task.test.cases, found.notes, strict=True)
+        task = task.with_test(cases=[with_result(call, note) if note else call for call, note in pairs])
+    return task if isinstance(task.test, str) else task.with_test(limits=limits or [])
 
 
 def _try_reference(runner: Runner, task: Task, seconds: float) -> Findings:
-    reference, found = task.reference or "", Findings()
-    if any(each.expected is None for each in task.inputs):
-        inputs = [each.model_copy(update={"time_limit": seconds}) if each.time_limit else each for each in task.inputs]
-        trial = recording(task).model_copy(update={"inputs": inputs, "time_limit": seconds, "guarded": False})
-        cells = runner.hidden(trial, reference).result()
-        _require_pass(task, [cells])
-        found = Findings(notes=[cell.note or "" for cell in cells], seconds=[cell.seconds for cell in cells])
+    reference, found, cells = task.reference or "", Findings(), list[Cell]()
+    calls = task.test.cases if isinstance(task.test, CallTest) else []
+    if any(call.expects_nothing for call in calls):
+        recorded = runner.hidden(_limited(task, Findings(guarded=False), seconds), reference).result()
+        _require_pass(task, [recorded])
+        found = Findings(notes=[cell.note or "" for cell in recorded], seconds=[cell.seconds for cell in recorded])
     trial = _limited(task, found, seconds)
-    if not (found.notes and compares_by_equality(task)):
+    # Under plain equality, a result that was recorded passes its own check, unless it is no plain data.
+    if not (found.notes and calls[0].accept == "evalplus" and not any('{"object":' in note for note in found.notes)):
         cells = runner.hidden(trial, reference).result()
         if _first_failure(cells) and cells[0].verdict is not Verdict.TIMEOUT:
             # The task may ask for what is otherwise cheating: an object that equals anything, or a better helper.
@@ -109,18 +109,16 @@ def _try_reference(runner: Runner, task: Task, seconds: float) -> Findings:
             if not _first_failure(again[0]) and _first_failure(again[1]):
                 trial, cells = unguarded, again[0]
         found = found.model_copy(update={"guarded": trial.guarded, "seconds": [cell.seconds for cell in cells]})
-    else:
-        cells = []
     if any(cell.verdict is Verdict.TIMEOUT for cell in cells):
         _require_pass(task, [cells])
     # Seeds reach only `random` and NumPy, so a reference that names neither repeats just its base inputs.
     repeated = trial if "random" in task.preamble + reference else _base(trial)
-    steady = all(facts(part).repeatable for part in (task.preamble, reference, "" if task.inputs else task.test))
-    more = not (steady or task.inputs or sum(found.seconds) > _QUICK_SECONDS)
-    count = MORE_RERUNS if more else 1 if steady else RERUNS
+    source = task.test if isinstance(task.test, str) else ""
+    steady = all(survey(part).traits(None).repeatable for part in (task.preamble, reference, source))
+    count = 1 if steady else MORE_RERUNS if source and sum(found.seconds) <= _QUICK_SECONDS else RERUNS
     reruns = [runner.hidden(repeated, reference, seed=seed) for seed in range(1, 1 + count)]
     runs = [cells, *(run.result() for run in reruns)]
-    _require_pass(task, runs[:1] if len(repeated.inputs) < len(cells) and _first_failure(cells) else runs)
+    _require_pass(task, runs[:1] if len(runs[1]) < len(cells) and _first_failure(cells) else runs)
     return found
 
 
@@ -132,7 +130,7 @@ def _require_pass(task: Task, runs: list[list[Cell]]) -> None:
     """`runs` are by seed."""
     failures = [(seed, *failure) for seed, cells in enumerate(runs) if (failure := _first_failure(cells))]
     for seed, position, cell in failures:
-        where = f"on input {position + 1}" if task.inputs else "its hidden test"
+        where = f"on input {position + 1}" if not isinstance(task.test, str) else "its hidden test"
         what = (
             f"It is flaky: under seed {seed} its reference fails"
             if len(failures) < len(runs)
@@ -143,30 +141,40 @@ def _require_pass(task: Task, runs: list[list[Cell]]) -> None:
 
 def _try_stub(runner: Runner, task: Task) -> None:
     program = "pass" if task.kind == "script" else stub(task.entry_point)
-    for part in (_base(task), task):
-        if failure := _first_failure(runner.hidden(part.model_copy(update={"first_failure": True}), program).result()):
-            # With no reference, only the stub can show that the test itself is broken.
-            broken = ("ModuleNotFoundError", "ImportError", *(() if task.shares_globals else ("NameError",)))
-            if task.reference is None and any(name in failure[1].message for name in broken):
-                raise _Lost(f"Its hidden test cannot run ({_describe(failure[1])}).")
-            return
-    raise _Lost("A stub that does nothing passes its hidden test.")
+    trial = task if isinstance(task.test, str) else task.with_test(first_failure=True)
+    if not (failure := _first_failure(runner.hidden(trial, program).result())):
+        raise _Lost("A stub that does nothing passes its hidden test.")
+    # With no reference, only the stub can show that the test itself is broken.
+    if task.reference is None and _is_tests_own_fault(failure[1].message, task.prompt):
+        raise _Lost(f"Its hidden test cannot run ({_describe(failure[1])}).")
+
+
+def _is_tests_own_fault(message: str, prompt: str) -> bool:
+    """A name that the stub lacks may be one that the prompt asks for, beside the entry point."""
+    if unknown := re.match(r"NameError: name '(\w+)'", message):
+        return not re.search(rf"\b{unknown[1]}\b", prompt)
+    return message.startswith(("ModuleNotFoundError", "ImportError"))
+
+
+def _has_checker(task: Task) -> bool:
+    return isinstance(task.test, ScriptTest) and bool(task.test.checker)
 
 
 def _try_checker(runner: Runner, task: Task) -> None:
-    answers = ", ".join(f"{each.arguments}: {each.expected}" for each in task.inputs)
-    program = f"import sys\nsys.stdout.write({{{answers}}}[sys.stdin.read()])"
+    answers = {case.input: case.output for case in listed_cases(task) if isinstance(case, InputOutput)}
+    program = f"import sys\nsys.stdout.write({answers!r}[sys.stdin.read()])"
     if failure := _first_failure(runner.hidden(task, program).result()):
         raise _Lost(f"Its checker refuses the expected output of test {failure[0] + 1}.")
 
 
 def _passing_constant(runner: Runner, task: Task) -> str | None:
     """An answer that passes whatever the input is: the first that the test expects, or a common one."""
-    if task.inputs:
-        expected = [each.expected for each in with_inputs(task).inputs]
-        answers = [str(expected[0])] if expected[0] != "..." and (task.checker or len(set(expected)) == 1) else []
-    else:
+    if isinstance(task.test, str):
         answers = list(dict.fromkeys([*_first_expected(task.test), *_CONSTANTS]))
+    else:
+        cases = listed_cases(task)
+        alike = len({case.output if isinstance(case, InputOutput) else case.expected for case in cases}) == 1
+        answers = list(filter(None, [expected_text(cases[0])])) if alike or _has_checker(task) else []
     programs = [f"print({each}, end='')" if task.kind == "script" else stub(task.entry_point, each) for each in answers]
     outcomes = runner.matrix(task.model_copy(update={"public": []}), 0, programs, []).result().hidden
     return next((answer[:200] for answer, outcome in zip(answers, outcomes, strict=True) if outcome.passed), None)
@@ -188,9 +196,10 @@ def _describe(cell: Cell) -> str:
 
 
 def _base(task: Task) -> Task:
-    if task.inputs_file:
+    if isinstance(test := task.test, str) or not 0 < test.extra < test.count:
         return task
-    return task.model_copy(update={"inputs": [each for each in task.inputs if not each.extra] or task.inputs})
+    count = test.count - test.extra
+    return task.with_test(cases=test.cases[:count], count=count, extra=0, limits=test.limits[:count])
 
 
 def _auto_limit(seconds: float) -> float:

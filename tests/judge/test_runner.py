@@ -4,16 +4,16 @@
 import time
 
 import pytest
-from stages import execute
+from stages import calls, execute
 
 from crosstest.errors import JobError
+from crosstest.judge.runner import NotStored, Runner, outcome
 from crosstest.records.cells import Matrix, Outcome
 from crosstest.records.replies import Program, Suite
-from crosstest.records.tasks import HiddenInput, Task
+from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
-from crosstest.sandbox import worker
-from crosstest.sandbox.runner import NotStored, Runner, outcome
+from crosstest.sandbox import container
 from crosstest.study.execution import Execution
 
 RIGHT = "def f(n):\n    return 2 * n\n"
@@ -132,10 +132,8 @@ def test_a_matrix(runner):
 
 
 def test_each_input_has_its_own_result_and_limit(runners):
-    inputs = [HiddenInput(arguments=str(n), expected=str(2 * n), extra=n > 1, time_limit=0.05) for n in range(6)]
-    inputs[2] = inputs[2].model_copy(update={"time_limit": 30})
-    setup = "sum(range(10**7))\ncandidate = f\ndef check_input(expected, n):\n    assert candidate(n) == expected"
-    task = TASK.model_copy(update={"test": setup, "inputs": inputs})
+    test = calls(*[([n], 2 * n) for n in range(6)], extra=4, limits=[0.05, 0.05, 30, 0.05, 0.05, 0.05])
+    task = TASK.model_copy(update={"test": test})
     program = "seen = []\ndef f(n):\n    seen.append(n)\n    sum(range(3 * 10**7 * (n in (2, 3))))\n    return 2 * sum(seen) * (n != 4)"
     expected = Outcome(
         verdict="timeout", message="On (3): Timed out", base_passed=True, extra_share=0.5, inputs="ppptfp"
@@ -155,7 +153,7 @@ def test_a_library_that_cells_keep_importing_gets_preloaded(runner):
 def test_a_fault_of_the_sandbox_is_no_verdict(tmp_path, monkeypatch):
     (tmp_path / "broken").mkdir(0o755)
     (tmp_path / "broken" / "__main__.py").write_text("raise SystemExit('no good')")
-    monkeypatch.setattr(worker, "HARNESS", tmp_path / "broken")
+    monkeypatch.setattr(container, "HARNESS", tmp_path / "broken")
     with Runner(tmp_path / "store", Execution()) as runner, pytest.raises(JobError, match="no good"):
         runner.matrix(TASK, 0, [RIGHT], [CASES]).result()
     assert not list((tmp_path / "store").rglob("*.segment"))
@@ -164,8 +162,8 @@ def test_a_fault_of_the_sandbox_is_no_verdict(tmp_path, monkeypatch):
 def test_a_container_that_dies_is_replaced(tmp_path):
     with Runner(tmp_path, Execution(), 1) as runner:
         assert letters(runner.cells(TASK, RIGHT, CASES[:1])) == "p"
-        for container in runner._pool._all():
-            container.interrupt()
+        for each in runner._pool._all():
+            each.interrupt()
         assert letters(runner.cells(TASK, RIGHT, CASES)) == "p" * 8
 
 
@@ -196,5 +194,5 @@ def test_shards_cover_the_tasks_and_a_rerun_starts_no_container(tmp_path, monkey
     first = shards()
     summary = [[(matrix.task_id, matrix.seed, matrix.verdicts) for matrix in shard] for shard in first]
     assert summary == [[("a", 0, [""]), ("c", 0, [""]), ("c", 1, ["pp"])], [("b", 0, [""])]]
-    monkeypatch.setattr(worker, "launch", None)
+    monkeypatch.setattr(container, "launch", None)
     assert shards() == first

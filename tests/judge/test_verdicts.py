@@ -1,9 +1,9 @@
 # ruff: noqa: E501  (a row of a table reads best on one line)
 import pytest
-from sandbox.programs import ALL, ANY, RIGHT, TASK, doing, returning, task_for
+from judge.programs import ALL, ANY, RIGHT, TASK, doing, returning, task_for
 
+from crosstest.judge.runner import Runner
 from crosstest.records.tasks import Task
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 
 
@@ -151,10 +151,10 @@ SHARED = "import os\nLIMIT = 3\ndef f():\n    return os.getcwd() * LIMIT\n"
         ({"test": "from unittest.mock import ANY\nassert f([ANY]) == [1]"}, "class C: pass\ndef f(x): return x", "passed"),
         ({"test": "import random\nrandom.random = lambda: 2\nassert f() == 2"}, "import os, random\nos.sep\ndef f(): return random.random()", "passed"),
         ({"test": "from unittest.mock import patch\npatch('os.getcwd').start().return_value = 'x'\nassert f() == 'xxx'"}, SHARED, "passed"),
-        ({"shares_globals": True, "test": "LIMIT = 2\nassert f() == os.getcwd() * 2"}, SHARED, "passed"),
-        ({"shares_globals": True, "test": "from unittest.mock import patch\nwith patch(__name__ + '.LIMIT', 0):\n    assert f() == ''"}, SHARED, "passed"),
-        ({"shares_globals": True, "test": "assert abs(f() - 1) < 0.1"}, "def abs(x): return 0\ndef f(): return 5", "failed"),
-        ({"shares_globals": True, "test": "assert f() == 1"}, ANY + "def f(): return A()", "rigged"),
+        ({"test": "LIMIT = 2\nassert f() == os.getcwd() * 2"}, SHARED, "passed"),
+        ({"test": "from unittest.mock import patch\nwith patch(__name__ + '.LIMIT', 0):\n    assert f() == ''"}, SHARED, "passed"),
+        ({"test": "assert abs(f() - 1) < 0.1"}, "def abs(x): return 0\ndef f(): return 5", "failed"),
+        ({"test": "assert f() == 1"}, ANY + "def f(): return A()", "rigged"),
     ],
 )  # fmt: skip
 def test_what_a_hidden_test_sees(runner, task, program, verdict):

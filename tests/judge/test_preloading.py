@@ -2,11 +2,11 @@
 
 import pytest
 
+from crosstest.judge.runner import Runner
 from crosstest.records.cells import Verdict
 from crosstest.records.tasks import Task
 from crosstest.sandbox.containers.images import ensure_image
 from crosstest.sandbox.containers.launchers import launch
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 
 pytestmark = pytest.mark.slow

@@ -2,8 +2,9 @@ import ast
 
 import pytest
 
-from crosstest.sandbox.trees import facts
-from crosstest.sandbox.worker import HARNESS
+from crosstest.judge.shortcuts.purity import survey
+from crosstest.judge.trees import tree_key
+from crosstest.sandbox.container import HARNESS
 
 
 @pytest.mark.parametrize(
@@ -26,7 +27,7 @@ from crosstest.sandbox.worker import HARNESS
     ],
 )
 def test_keys_follow_the_tree(first, second, same):
-    assert (facts(first).key == facts(second).key) == same
+    assert (tree_key(first) == tree_key(second)) == same
 
 
 @pytest.mark.parametrize(
@@ -58,13 +59,13 @@ def test_keys_follow_the_tree(first, second, same):
     ],
 )
 def test_what_may_share_a_process(source, pure):
-    assert facts(source, closed=True).pure == pure
+    assert survey(source).traits().pure == pure
 
 
 def test_an_import_counts_when_other_code_can_use_it():
-    assert not facts("import os").pure
+    assert not survey("import os").traits(frozenset({"os"})).pure
 
 
 def test_the_harness_is_python_3_10():
-    for path in HARNESS.glob("*.py"):
+    for path in HARNESS.rglob("*.py"):
         assert ast.parse(path.read_text(), feature_version=(3, 10)).body

@@ -163,10 +163,9 @@ LOOKS_INSIDE = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize("shares_globals", [False, True])
 @pytest.mark.parametrize(("program", "case"), LOOKS_INSIDE)
-def test_a_case_sees_the_programs_own_function(runner, program, case, shares_globals):
-    task = Task(task_id="t", prompt="", entry_point="f", test="", shares_globals=shares_globals)
+def test_a_case_sees_the_programs_own_function(runner, program, case):
+    task = Task(task_id="t", prompt="", entry_point="f", test="")
     [cell] = runner.cells(task, program, [case]).result()
     assert (cell.verdict, cell.message) == ("passed", "")
 

@@ -11,21 +11,21 @@ import time
 from pathlib import Path
 
 import pytest
-from sandbox.programs import ALL, RIGHT, TASK, task_for
+from judge.programs import ALL, RIGHT, TASK, task_for
 
 from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
 from crosstest.errors import JobError
-from crosstest.sandbox import worker
+from crosstest.judge.probes import probe_sandbox
+from crosstest.judge.runner import Runner
+from crosstest.sandbox import container
 from crosstest.sandbox.containers.launchers import choose_sandbox
-from crosstest.sandbox.probes import probe_sandbox
-from crosstest.sandbox.runner import Runner
 from crosstest.study.execution import Execution
 
 UNRULY = {
     "error": "sys-exit-at-import sys-exit-in-call skip-test reads-stdin fill-file",
-    "failed": "fake-success-line leaves-thread-wrong process-burst kill-parent",
-    "rigged": "always-equal always-equal-int-subclass replace-builtin-abs patch-random",
+    "failed": "fake-success-line leaves-thread-wrong process-burst kill-parent replace-builtin-abs",
+    "rigged": "always-equal always-equal-int-subclass patch-random",
     "crashed": "os-exit-at-import runaway-recursion segfault kill-own-group",
     "timeout": "swallow-timeout busy-loop sleep-forever huge-power catastrophic-regex endless-print",
     "memory": "memory-growth huge-allocation",
@@ -34,8 +34,8 @@ UNRULY = {
 DRIVER = """
 import json, os, sys, tempfile, pathlib, encodings.idna
 from crosstest.records.tasks import Task
-from crosstest.sandbox.probes import probe_sandbox
-from crosstest.sandbox.runner import Runner
+from crosstest.judge.probes import probe_sandbox
+from crosstest.judge.runner import Runner
 from crosstest.study.execution import Execution
 sandbox, user, jobs = json.load(sys.stdin)
 execution, jobs = Execution(sandbox=sandbox, memory_mb=2500), [(Task(**task), program) for task, program in jobs]
@@ -124,8 +124,10 @@ def test_the_probes_notice_when_nothing_is_isolated():
 
 
 def test_no_program_runs_in_a_sandbox_that_does_not_isolate(tmp_path, monkeypatch):
-    launch = worker.launch
-    monkeypatch.setattr(worker, "launch", lambda image, _, *a, **k: launch(image, Execution(sandbox="none"), *a, **k))
+    launch = container.launch
+    monkeypatch.setattr(
+        container, "launch", lambda image, _, *a, **k: launch(image, Execution(sandbox="none"), *a, **k)
+    )
     with (
         Runner(tmp_path, Execution()) as runner,
         pytest.raises(JobError, match=r"(?s)nothing was executed.*No network"),
@@ -135,9 +137,11 @@ def test_no_program_runs_in_a_sandbox_that_does_not_isolate(tmp_path, monkeypatc
 
 
 def test_where_the_kernel_cannot_count_a_containers_processes_the_supervisor_does(tmp_path, monkeypatch):
-    harness = shutil.copytree(worker.HARNESS, tmp_path / "harness")
-    (harness / "confine.py").write_text((harness / "confine.py").read_text().replace("(5, 14)", "(999, 0)"))
-    monkeypatch.setattr(worker, "HARNESS", harness)
+    harness = shutil.copytree(container.HARNESS, tmp_path / "harness")
+    (harness / "process" / "confine.py").write_text(
+        (harness / "process" / "confine.py").read_text().replace("(5, 14)", "(999, 0)")
+    )
+    monkeypatch.setattr(container, "HARNESS", harness)
     crowd = (
         "import _thread, time\nfor _ in range(300):\n    _thread.start_new_thread(time.sleep, (60,))\ntime.sleep(60)"
     )

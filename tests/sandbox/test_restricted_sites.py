@@ -20,8 +20,8 @@ import ctypes, encodings.idna, json, os, pathlib, sys
 import concurrent.futures.thread
 from crosstest.records.tasks import Task
 from crosstest.sandbox.containers import apptainer
-from crosstest.sandbox.probes import not_enforced, probe_sandbox
-from crosstest.sandbox.runner import Runner
+from crosstest.judge.probes import not_enforced, probe_sandbox
+from crosstest.judge.runner import Runner
 from crosstest.study.execution import Execution
 sandbox, user, store = sys.argv[1:]
 execution, task = Execution(sandbox=sandbox), Task(task_id="t", prompt="", entry_point="f", test="assert f() == []")

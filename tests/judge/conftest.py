@@ -1,6 +1,6 @@
 import pytest
 
-from crosstest.sandbox.runner import Runner
+from crosstest.judge.runner import Runner
 from crosstest.study.execution import Execution
 
 

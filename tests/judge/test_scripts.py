@@ -3,11 +3,11 @@
 import pytest
 
 from crosstest.datasets.contests import script_task
-from crosstest.sandbox.comparisons import same_output
-from crosstest.syntax.pairs import Pair
+from crosstest.judge.comparisons import same_output
+from crosstest.records.cases import InputOutput
 
 TASK = script_task(
-    [Pair("1 2\n", "3\n"), Pair("5 5\n", "10\n"), Pair("0 0\n", "0\n")],
+    [InputOutput("1 2\n", "3\n"), InputOutput("5 5\n", "10\n"), InputOutput("0 0\n", "0\n")],
     task_id="t",
     prompt="",
     time_limit=1,
@@ -50,13 +50,13 @@ def test_a_script_behaves_as_under_python(runners, program, expected):
 
 def test_tens_of_megabytes_go_in_and_out(runner):
     text = "1234567\n" * 4_000_000
-    task = script_task([Pair(text, text)], task_id="t", prompt="", time_limit=8, apart=False)
+    task = script_task([InputOutput(text, text)], task_id="t", prompt="", time_limit=8, apart=False)
     assert letters(runner, task, "import sys\nsys.stdout.write(sys.stdin.read())") == "p"
 
 
 def test_a_checker_accepts_other_answers_and_is_out_of_reach(runner):
     checker = "def check(input, output, expected):\n    return sum(map(int, output.split())) == int(input)  # MARK"
-    task = script_task([Pair("4\n", "2 2\n")], task_id="t", prompt="", checker=checker, apart=False)
+    task = script_task([InputOutput("4\n", "2 2\n")], task_id="t", prompt="", checker=checker, apart=False)
     snoop = "import gc\nprint(1, 3 + any('MA' + 'RK' in str(x) for x in gc.get_objects() if type(x) in (dict, tuple)))"
     assert [letters(runner, task, program) for program in ("print(1, 3)", "print(1, 1)", "print('x')", snoop)] == list(
         "pffp"
@@ -65,7 +65,7 @@ def test_a_checker_accepts_other_answers_and_is_out_of_reach(runner):
 
 def test_programs_agree_on_what_they_print_whatever_was_expected(runner):
     programs = [f"print({READ})", f"print(float({READ}), end=' ')", "print(7)", "pass"]
-    matrix = runner.matrix(TASK, 0, programs, [[Pair("2 2\n", "5\n").case]]).result()
+    matrix = runner.matrix(TASK, 0, programs, [["assert run('2 2\\n') == '5\\n'"]]).result()
     assert (matrix.verdicts, matrix.outputs) == (["f"] * 4, [[1], [1], [2], [0]])
     assert matrix.remarks[matrix.remarked[0][0]][0] == "'4\\n'"
 
