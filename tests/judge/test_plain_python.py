@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from crosstest.datasets.contests import script_task
 from crosstest.datasets.own import read_task
+from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
 from crosstest.system.rows import Row
 
@@ -158,3 +160,88 @@ def test_a_preloaded_librarys_warning_filters_do_not_reach_a_test(runners):
     programs = ["def f(): pass", "import warnings\ndef f(): warnings.simplefilter('always')"]
     for runner in runners:
         assert [runner.hidden(task, program).result()[0].verdict for program in programs] == ["failed", "passed"]
+
+
+def plain_python(runner, module):
+    task = Task(task_id="plain", prompt="", entry_point="plain", test="")
+    [cell] = runner.cells(task, PLAIN, [f"__note__(plain({module!r}))"]).result()
+    assert cell.verdict == "passed", cell.message
+    return cell.note
+
+
+DEPTH = """\
+import sys
+def down(n):
+    try:
+        return down(n + 1)
+    except RecursionError:
+        return n
+at_the_top = down(0)
+def f(limit):
+    before = sys.getrecursionlimit()
+    if limit:
+        sys.setrecursionlimit(limit)
+    return [at_the_top, before, down(0)]
+"""
+
+
+@pytest.mark.parametrize("limit", [0, 30, 5000])
+@pytest.mark.parametrize(
+    "shape", ["{}", "def check(f):\n    {}\ncheck(f)", "def test_depth():\n    {}"], ids=["top", "check", "test"]
+)
+def test_a_program_recurses_as_deep_as_under_plain_python(runners, shape, limit):
+    ending = "\ntest_depth()" * ("test_depth" in shape)
+    seen = plain_python(runners[0], DEPTH + shape.format(f"print(f({limit}), end='')") + ending)
+    task = Task(task_id="t", prompt="", entry_point="f", test=shape.format(f"assert f({limit}) == {seen}"))
+    for runner in runners:
+        for future in (runner.hidden(task, DEPTH), runner.cells(task, DEPTH, [task.test])):
+            [cell] = future.result()
+            assert cell.verdict == "passed", (seen, cell.returned)
+
+
+BUFFERED = """\
+import sys
+class Out:
+    def __init__(self): self.parts = []
+    def write(self, text): self.parts.append(text)
+    def flush(self): pass
+    def __del__(self): sys.__stdout__.write(''.join(self.parts) + SUFFIX)
+"""
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        DEPTH + "print(f(0), f(50))",
+        BUFFERED + "out = Out()\nSUFFIX = 'b'\nout.write('a')",
+        BUFFERED + "SUFFIX = 'b'\nout = Out()\nout.me = out\nout.write('a')\nsys.exit()",
+        BUFFERED + "SUFFIX = 'b'\nout = Out()\nimport atexit, sympy\natexit.register(out.write, 'c')\nout.write('a')",
+        "import weakref\nclass A: pass\na = A()\nweakref.finalize(a, print, 'gone')",
+        "def g():\n    try: yield\n    finally: print(WORD)\nopen_one = g()\nnext(open_one)\nWORD = 'closed'",
+        "out = open(1, 'w')\ndef unused(): pass\nout.write('a')",
+    ],
+)
+def test_a_script_ends_as_under_plain_python(runners, script):
+    printed = plain_python(runners[0], script.replace("atexit, sympy", "atexit"))
+    task = script_task([InputOutput("", printed)], task_id="t", prompt="", apart=False)
+    [cell] = runners[0].hidden(task, script).result()
+    assert printed and cell.verdict == "passed", cell.message
+
+
+# The loop's own variables repeat, and what ends it is in the test.
+@pytest.mark.parametrize(
+    "callback",
+    [
+        "import random\nready = lambda: random.random() < 1e-6",
+        "from random import random\ndef ready(): return random() < 1e-6",
+        "import datetime as d\nend = d.datetime.now().timestamp() + 0.05\nready = lambda: d.datetime.now().timestamp() > end",
+        "import time\nend = time.process_time() + 0.05\nready = lambda: time.process_time() > end",
+        "import itertools\nticks = itertools.count()\nready = lambda: next(ticks) > 300_000",
+    ],
+)
+def test_a_loop_that_waits_for_the_test_is_not_endless(runners, callback):
+    program = "def f(ready):\n    while not ready():\n        pass\n    return True"
+    task = Task(task_id="t", prompt="", entry_point="f", test=f"{callback}\nassert f(ready)", time_limit=20)
+    for runner in runners:
+        futures = runner.hidden(task, program), runner.cells(task, program, [task.test + "\n"])
+        assert [future.result()[0].verdict for future in futures] == ["passed"] * 2

@@ -3,7 +3,7 @@
 import ast
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 _MOST = 1_000_000  # items, characters or bits that one operation may make
@@ -64,18 +64,14 @@ def _constant(node: ast.expr | None) -> Any:
 
 
 def _arithmetic(left: Any, sign: ast.operator, right: Any) -> Any:
-    if isinstance(sign, ast.Mult):
+    if isinstance(sign, ast.Mult) and isinstance(right, Sequence):
+        left, right = right, left
+    if isinstance(left, Sequence) and not isinstance(sign, ast.Add):
         # Repeating a list of lists would make one object appear twice, which data cannot say.
-        repeated = [side for side in (left, right) if isinstance(side, list | tuple)]
-        if any(isinstance(item, list | tuple | set | dict) for side in repeated for item in side):
+        nested = any(isinstance(item, list | tuple | set | dict) for item in left)
+        if not isinstance(sign, ast.Mult) or nested or len(left) * right > _MOST:
             raise NotConstant
-        sizes = [side if isinstance(side, int) else len(side) for side in (left, right) if not isinstance(side, float)]
-        if not isinstance(left, int | float) or not isinstance(right, int | float):
-            if math.prod(sizes) > _MOST:
-                raise NotConstant
-    elif (isinstance(sign, ast.Pow) and isinstance(left, int) and left.bit_length() * abs(right) > _MOST) or (
-        isinstance(sign, ast.Mod) and isinstance(left, str | bytes)
-    ):
+    if isinstance(sign, ast.Pow) and isinstance(left, int) and left.bit_length() * abs(right) > _MOST:
         raise NotConstant
     return _OPERATORS[type(sign)](left, right)
 

@@ -23,7 +23,7 @@ from crosstest.records.cells import Cell, Verdict
 from crosstest.sandbox.container import Answer, Preset
 
 _ANSWER_SECONDS = 2.0  # a process is asked for its cells this often, so that what is done gets stored
-# A process cannot tell that a call's result is wrong, so it runs on. It gets only this long for work that may be wasted.
+# A process cannot tell that a result is wrong, so it runs on. It gets only this long for work that may be wasted.
 _SPARE_SECONDS = 0.03
 _FIRST_CELLS = 8  # of a test that stops at its first failure. Each further request has several times as many.
 
