@@ -12,14 +12,14 @@ import time
 from pathlib import Path
 
 from crosstest.judge.runner import Runner
+from crosstest.reading.opening import read_study
 from crosstest.records.case_text import assertion_text
 from crosstest.records.cells import Matrix
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
+from crosstest.sandbox.settings import Execution
 from crosstest.store.cases import listed_cases
-from crosstest.study.execution import Execution
 
 GOAL = 5
 PLAIN = """

@@ -24,7 +24,7 @@ from crosstest.pipeline.load_tasks import load_tasks
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.syntax.parsing import parse
 
 NAME = "humaneval-plus"

@@ -21,7 +21,7 @@ from crosstest.records.replies import Program, Suite
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 PAIR = "humaneval", "codegen-16b"
 CODET = Execution(time_limit=0.1, give_up_after=None)

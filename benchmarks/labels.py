@@ -18,7 +18,7 @@ from crosstest.pipeline.load_tasks import load_tasks
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.system.files import allocated_cores
 from crosstest.system.progress import progress
 from crosstest.system.rows import read_rows

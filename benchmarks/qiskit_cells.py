@@ -21,7 +21,7 @@ from crosstest.records.cells import Verdict
 from crosstest.records.tasks import Task
 from crosstest.sandbox.containers.images import ensure_image
 from crosstest.sandbox.containers.launchers import launch
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 GOAL = 15
 

@@ -13,10 +13,11 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
 
+from crosstest.generation.models import Model
+from crosstest.generation.settings import Sampling
 from crosstest.records.tasks import Task
 from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
-from crosstest.study.models import Model, Sampling
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import stages

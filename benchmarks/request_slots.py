@@ -15,12 +15,13 @@ import time
 from pathlib import Path
 
 from crosstest.experiments.backprompting.settings import Arm, Backprompting
+from crosstest.generation.models import Model
+from crosstest.generation.settings import Sampling
 from crosstest.records.tasks import Task
 from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
 from crosstest.sandbox.containers.images import ensure_image
-from crosstest.study.execution import Execution
-from crosstest.study.models import Model, Sampling
+from crosstest.sandbox.settings import Execution
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import stages

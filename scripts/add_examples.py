@@ -1,4 +1,4 @@
 from crosstest.pipeline.add_examples import add_examples
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(add_examples)

@@ -1,4 +1,4 @@
 from crosstest.experiments.backprompting.backprompt import backprompt
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(backprompt)

@@ -1,4 +1,4 @@
 from crosstest.pipeline.check_references import check_references
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(check_references)

@@ -1,4 +1,4 @@
 from crosstest.experiments.diagnostics.diagnose import diagnose
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(diagnose)

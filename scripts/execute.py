@@ -1,4 +1,4 @@
 from crosstest.pipeline.execute import execute
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(execute)

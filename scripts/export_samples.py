@@ -1,4 +1,4 @@
 from crosstest.pipeline.export_samples import export_samples
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(export_samples)

@@ -1,4 +1,4 @@
 from crosstest.pipeline.extract import extract
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(extract)

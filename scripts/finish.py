@@ -1,4 +1,4 @@
 from crosstest.pipeline.finish import finish
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(finish)

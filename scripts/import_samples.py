@@ -1,4 +1,4 @@
 from crosstest.pipeline.import_samples import import_samples
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(import_samples)

@@ -1,4 +1,4 @@
+from crosstest.pipeline.job import run
 from crosstest.pipeline.join_shards import join_shards
-from crosstest.system.job import run
 
 run(join_shards)

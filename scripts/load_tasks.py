@@ -1,4 +1,4 @@
+from crosstest.pipeline.job import run
 from crosstest.pipeline.load_tasks import load_tasks
-from crosstest.system.job import run
 
 run(load_tasks)

@@ -1,4 +1,4 @@
 from crosstest.experiments.counterfeits.mine import mine
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(mine)

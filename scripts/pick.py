@@ -1,4 +1,4 @@
 from crosstest.experiments.pick.pick import pick
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(pick)

@@ -1,4 +1,4 @@
+from crosstest.pipeline.job import run
 from crosstest.pipeline.prepare_image import prepare_image
-from crosstest.system.job import run
 
 run(prepare_image)

@@ -1,4 +1,4 @@
+from crosstest.pipeline.job import run
 from crosstest.report.page import write_report
-from crosstest.system.job import run
 
 run(write_report)

@@ -1,4 +1,4 @@
+from crosstest.pipeline.job import run
 from crosstest.pipeline.sample import sample
-from crosstest.system.job import run
 
 run(sample)

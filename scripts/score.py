@@ -1,4 +1,4 @@
 from crosstest.experiments.selection.score import score
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(score)

@@ -1,4 +1,4 @@
 from crosstest.experiments.counterfeits.score_counterfeits import score_counterfeits
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(score_counterfeits)

@@ -1,4 +1,4 @@
 from crosstest.experiments.backprompting.score_rounds import score_rounds
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(score_rounds)

@@ -1,4 +1,4 @@
 from crosstest.experiments.theory.simulate import simulate
-from crosstest.system.job import run
+from crosstest.pipeline.job import run
 
 run(simulate)

@@ -12,8 +12,8 @@ from crosstest.analysis import draws
 from crosstest.analysis.evidence import Evidence
 from crosstest.analysis.picking import pick_chances
 from crosstest.analysis.selectors import SELECTORS, score_draws, score_programs
+from crosstest.analysis.settings import Selection
 from crosstest.errors import InputError
-from crosstest.experiments.selection.settings import Selection
 
 # Case 0 was sampled twice, so the cases count as 0, 1, 2, 0. The last program never returns.
 PASSED = [[1, 1, 0], [1, 1, 0], [1, 1, 0], [1, 0, 1], [0, 0, 0]]

@@ -10,7 +10,7 @@ from crosstest.datasets.tasks import read_tasks
 from crosstest.records.tasks import NEEDS_NETWORK, Task
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("data")]
 

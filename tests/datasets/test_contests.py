@@ -14,8 +14,8 @@ from crosstest.errors import InputError
 from crosstest.extraction.programs import extract_program
 from crosstest.judge.runner import Runner
 from crosstest.records.views import write_view
+from crosstest.sandbox.settings import Execution
 from crosstest.store.cases import listed_cases
-from crosstest.study.execution import Execution
 from crosstest.system.rows import read_rows
 
 

@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 from crosstest.datasets import downloads
-from crosstest.datasets.downloads import Origin, locate, public_files
+from crosstest.datasets.downloads import locate, public_files
+from crosstest.datasets.origins import Origin
 from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
 from crosstest.errors import InputError, JobError

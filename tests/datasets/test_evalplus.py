@@ -8,7 +8,7 @@ from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
 from crosstest.judge.runner import Runner, outcome
 from crosstest.pipeline.check_references import check_task
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
 from crosstest.sandbox.containers import images
 from crosstest.sandbox.containers.launchers import choose_sandbox, launch
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.system.files import WORKFLOW, cache_folder
 
 BUILDER = """

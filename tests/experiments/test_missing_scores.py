@@ -5,7 +5,7 @@ import random
 import pytest
 from stages import diagnose, score, score_rounds
 
-from crosstest.experiments.selection.settings import Selection
+from crosstest.analysis.settings import Selection
 from crosstest.records.pools import Pool
 
 

@@ -4,10 +4,10 @@ import pytest
 
 from crosstest.generation import retries
 from crosstest.generation.client import Client, Job, Request
+from crosstest.generation.models import Model
 from crosstest.records.tasks import Task
 from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
-from crosstest.study.models import Model
 
 
 @pytest.fixture(autouse=True)

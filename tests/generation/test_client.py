@@ -11,8 +11,8 @@ from standin import DROP, Answer, Refusal, StandIn, tokens
 from crosstest.errors import InputError, JobError
 from crosstest.generation import pacing, retries
 from crosstest.generation.client import Client, Job, Request, for_each
+from crosstest.generation.models import Model
 from crosstest.store.segments import Segment
-from crosstest.study.models import Model
 
 KEY = "sk-test-0123456789abcdefghij"
 

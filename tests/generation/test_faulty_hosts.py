@@ -14,11 +14,12 @@ from standin import Answer, Refusal, StandIn
 from crosstest.errors import InputError, JobError
 from crosstest.generation import retries
 from crosstest.generation.client import Client, Request
+from crosstest.generation.models import Model
+from crosstest.generation.settings import Sampling
 from crosstest.records.replies import Sample
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
 from crosstest.store import Shelf
-from crosstest.study.models import Model, Sampling
 
 RIGHT = "```python\ndef add(a, b):\n    return a + b\n```"
 OTHERS = [f"prompt {number}" for number in range(4)]

@@ -11,8 +11,8 @@ from standin import Refusal, StandIn
 from crosstest.errors import InputError, JobError
 from crosstest.generation import retries
 from crosstest.generation.client import Client, Job, Request, for_each
+from crosstest.generation.models import Model
 from crosstest.generation.spending import Account, spent
-from crosstest.study.models import Model
 
 PROMPTS = [f"prompt {number}" for number in range(8)]
 

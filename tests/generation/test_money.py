@@ -8,8 +8,8 @@ from standin import StandIn
 
 from crosstest.errors import JobError
 from crosstest.generation.client import Client, Job, Request, for_each
+from crosstest.generation.models import Model
 from crosstest.generation.spending import Account
-from crosstest.study.models import Model
 
 REQUESTS = [Request(prompt="a", purpose="program", seed=n, temperature=1, top_p=1, max_tokens=10) for n in range(40)]
 

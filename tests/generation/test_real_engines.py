@@ -15,10 +15,10 @@ from ruamel.yaml import YAML
 from crosstest.environments import python_environment
 from crosstest.errors import InputError
 from crosstest.generation.client import Client, Request
+from crosstest.generation.connect import prepare_engine
 from crosstest.generation.engines import vllm
-from crosstest.generation.engines.connect import prepare_engine
+from crosstest.generation.models import Model
 from crosstest.generation.revisions import known_revision
-from crosstest.study.models import Model
 from crosstest.system.files import PACKAGE, WORKFLOW
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

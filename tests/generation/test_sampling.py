@@ -3,9 +3,10 @@ from stages import missing_samples, sample
 from standin import Answer, Refusal, StandIn, default_reply
 
 from crosstest.errors import JobError
+from crosstest.generation.models import Model
+from crosstest.generation.settings import Sampling
 from crosstest.records.replies import Sample
 from crosstest.records.views import read_view
-from crosstest.study.models import Model, Sampling
 
 
 def arguments(folder, server, *, model=None, seeds=(0,), prompts=None, **sampling):

@@ -14,10 +14,10 @@ import pytest
 import standin
 
 from crosstest.errors import InputError, JobError
+from crosstest.generation.connect import prepare_engine
 from crosstest.generation.engines import gpu_locks, vllm
-from crosstest.generation.engines.connect import prepare_engine
+from crosstest.generation.models import Model
 from crosstest.generation.probes import probe_engines
-from crosstest.study.models import Model
 
 REPLIES = """
 import asyncio, os, signal, subprocess, sys
@@ -39,7 +39,7 @@ async def stubborn(asked):
 JOB = """
 import asyncio, json, pathlib, signal, sys
 from crosstest.generation.client import Client, Request
-from crosstest.study.models import Model
+from crosstest.generation.models import Model
 
 async def main():
     async with Client(pathlib.Path(sys.argv[1]), Model(**json.loads(sys.argv[2]))) as client:

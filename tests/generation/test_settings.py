@@ -3,10 +3,11 @@ from pydantic import ValidationError
 
 from crosstest.errors import InputError
 from crosstest.experiments.backprompting.settings import Backprompting
+from crosstest.generation.models import Model
 from crosstest.generation.prompts import check_prompts, render
 from crosstest.generation.questions import reply_form, task_request
+from crosstest.generation.settings import Sampling
 from crosstest.records.tasks import Task
-from crosstest.study.models import Model, Sampling
 
 HOSTED = {"engine": "openai", "model": "m", "url": "http://127.0.0.1:8000/v1"}
 SERVED = {"engine": "vllm", "model": "m"}

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from crosstest.generation.models import Model
 from crosstest.generation.serving import weights_in
 from crosstest.generation.setups import setup_of
-from crosstest.study.models import Model
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from crosstest.judge.runner import Runner
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,7 @@ from crosstest.judge.probes import probe_sandbox
 from crosstest.judge.runner import Runner
 from crosstest.sandbox import container
 from crosstest.sandbox.containers.launchers import choose_sandbox
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 UNRULY = {
     "error": "sys-exit-at-import sys-exit-in-call skip-test reads-stdin fill-file",
@@ -36,7 +36,7 @@ import json, os, sys, tempfile, pathlib, encodings.idna
 from crosstest.records.tasks import Task
 from crosstest.judge.probes import probe_sandbox
 from crosstest.judge.runner import Runner
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 sandbox, user, jobs = json.load(sys.stdin)
 execution, jobs = Execution(sandbox=sandbox, memory_mb=2500), [(Task(**task), program) for task, program in jobs]
 if user != os.getuid():

@@ -14,7 +14,7 @@ from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
 from crosstest.sandbox import container
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 RIGHT = "def f(n):\n    return 2 * n\n"
 TASK = Task(task_id="t", prompt="", entry_point="f", test="assert f(3) == 6", reference=RIGHT, time_limit=0.05)

@@ -4,7 +4,7 @@ from judge.programs import ALL, ANY, RIGHT, TASK, doing, returning, task_for
 
 from crosstest.judge.runner import Runner
 from crosstest.records.tasks import Task
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 
 def verdicts(runner, task, program, cases, **options):

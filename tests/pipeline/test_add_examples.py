@@ -9,7 +9,7 @@ from crosstest.datasets.settings import Examples
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 
 def task(name, parameters, body, test, **fields):

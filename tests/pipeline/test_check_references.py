@@ -10,7 +10,7 @@ from crosstest.records.replies import Reply, Sample
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 GOOD = {"prompt": "def add(a, b):\n", "reference": "    return a + b\n", "test": "assert add(1, 2) == 3"}
 SLOW = "    import time\n    t = time.process_time()\n    while time.process_time() < t + 0.21: pass\n    return 3"

@@ -8,10 +8,10 @@ from pipeline.test_import_samples import WHOLE, imported, jsonl
 from stages import export_samples
 
 from crosstest.errors import InputError
+from crosstest.reading.diff import diff
 from crosstest.records.cells import Matrix, Outcome
 from crosstest.records.replies import Program, Suite
 from crosstest.records.views import read_view, write_view
-from crosstest.results.diff import diff
 
 OURS = {"passed": True, "verdict": "passed", "result": "passed"}
 

@@ -8,14 +8,14 @@ from stages import export_samples, extract, import_samples, load_tasks
 
 from crosstest.datasets.settings import Dataset
 from crosstest.errors import InputError
+from crosstest.generation.models import Model
 from crosstest.pipeline.import_samples import check_samples
+from crosstest.reading.diff import describe, diff
 from crosstest.records.cells import Matrix, Outcome
 from crosstest.records.replies import Program, Suite
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
-from crosstest.results.diff import describe, diff
 from crosstest.results.folder import Folder
-from crosstest.study.models import Model
 from crosstest.study.whole import Study
 from crosstest.system.files import write_text
 

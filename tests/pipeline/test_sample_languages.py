@@ -4,9 +4,9 @@ import pytest
 
 from crosstest.errors import InputError
 from crosstest.extraction.other_languages import in_other_language
+from crosstest.generation.models import Model
 from crosstest.pipeline.import_samples import check_samples
 from crosstest.records.tasks import Task
-from crosstest.study.models import Model
 
 CPP = "#include <iostream>\nint main() {\n    std::cout << 3;\n}\n"
 PYTHON = "def add(a, b):\n    return a + b\n"

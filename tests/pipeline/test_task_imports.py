@@ -5,7 +5,7 @@ from crosstest.errors import InputError
 from crosstest.records.tasks import Task
 from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.syntax.imports import library_imports
 
 PLAIN = Task(task_id="plain", prompt="Write f.", entry_point="f", test="assert f()")

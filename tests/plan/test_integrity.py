@@ -10,8 +10,8 @@ from crosstest.archive.verify import _lacking
 from crosstest.archive.write import write_archive
 from crosstest.errors import InputError
 from crosstest.plan.integrity import lost_replies, recover
+from crosstest.reading.opening import read_study
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.store.segments import Segment
 
 ARCHIVES = sorted((ROOT / "tests" / "fixtures").glob("*.zip"))

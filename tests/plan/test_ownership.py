@@ -11,10 +11,10 @@ from crosstest.archive.write import write_archive
 from crosstest.errors import InputError
 from crosstest.plan.launch import freeze
 from crosstest.plan.ownership import check_folder, written_in
+from crosstest.reading import exports
+from crosstest.reading.opening import read_study
 from crosstest.report.tables import TABLES
-from crosstest.results import exports
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.results.written import Written
 from crosstest.store import Shelf
 from crosstest.study.file import build_study

@@ -15,7 +15,7 @@ import pytest
 from crosstest.errors import JobError
 from crosstest.sandbox.containers import apptainer, launchers
 from crosstest.sandbox.containers.images import ENVIRONMENT, ensure_image
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 LOOK = """
 import json, os, pwd, socket, subprocess, sys
@@ -58,7 +58,7 @@ DRIVER = """
 import os, pathlib, sys
 from crosstest.sandbox.containers import images
 from crosstest.sandbox.containers import launchers
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 sandbox, user, harness, *arguments = sys.argv[1:]
 execution = Execution(sandbox=sandbox)
 if int(user) != os.getuid():

@@ -10,7 +10,7 @@ from lab import ROOT
 
 from crosstest.errors import JobError
 from crosstest.sandbox.containers import apptainer, launchers
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 pytestmark = pytest.mark.skipif(os.getuid() != 0, reason="needs root, to make such a site")
 
@@ -22,7 +22,7 @@ from crosstest.records.tasks import Task
 from crosstest.sandbox.containers import apptainer
 from crosstest.judge.probes import not_enforced, probe_sandbox
 from crosstest.judge.runner import Runner
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 sandbox, user, store = sys.argv[1:]
 execution, task = Execution(sandbox=sandbox), Task(task_id="t", prompt="", entry_point="f", test="assert f() == []")
 task.model_dump()

@@ -10,7 +10,7 @@ from crosstest.archive.verify import verify_archive
 from crosstest.archive.write import write_archive
 from crosstest.errors import InputError
 from crosstest.results.folder import Folder
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 MATRICES = "work/datasets/sums/models/m/matrices.jsonl"
 

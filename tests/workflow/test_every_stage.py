@@ -13,11 +13,11 @@ from standin import StandIn
 from crosstest import load
 from crosstest.archive.rerun_cells import changed_cells
 from crosstest.archive.verify import verify_archive
+from crosstest.reading.opening import read_study
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
+from crosstest.sandbox.settings import Execution
 from crosstest.store import Shelf
 from crosstest.store.segments import Segment
-from crosstest.study.execution import Execution
 from crosstest.study.file import load_study
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format-1.zip"

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from crosstest.archive.unpack import unpack
 from crosstest.errors import InputError
+from crosstest.reading.frames import Results
+from crosstest.reading.opening import finished_folder
 from crosstest.results.folder import Folder
-from crosstest.results.frames import Results
-from crosstest.results.opening import finished_folder
 
 
 def load(path: str | os.PathLike[str]) -> Results:

@@ -10,13 +10,13 @@ from crosstest.experiments.counterfeits.judge import mark_of
 from crosstest.judge.runner import Runner
 from crosstest.records.cells import BY_LETTER, Matrix, Verdict
 from crosstest.records.counterfeits import Judgement
+from crosstest.records.section import PUBLIC
 from crosstest.records.tasks import Task
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
+from crosstest.sandbox.settings import Execution
 from crosstest.store.cases import has_cases
-from crosstest.study.execution import Execution
-from crosstest.study.section import PUBLIC
 from crosstest.study.whole import Study
 from crosstest.system.progress import progress
 

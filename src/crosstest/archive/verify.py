@@ -12,19 +12,19 @@ import numpy as np
 import pandas as pd
 
 from crosstest import experiments
+from crosstest.analysis.settings import NAMES
 from crosstest.archive.unpack import format_of, unpack
 from crosstest.errors import JobError
-from crosstest.experiments.selection.settings import NAMES
 from crosstest.plan import launch
 from crosstest.plan.fingerprints import source_hash
 from crosstest.plan.integrity import lost_replies
 from crosstest.plan.process import failure_reasons, snakemake
 from crosstest.plan.profiles import shipped_profile
 from crosstest.plan.targets import tables
+from crosstest.reading.opening import read_study
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.results.tables import read_table
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.study.whole import Study
 from crosstest.system.files import write_text
 

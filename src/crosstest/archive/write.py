@@ -11,18 +11,18 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from crosstest.analysis.settings import own_selector
 from crosstest.archive.unpack import ABOUT, FORMAT, MANIFEST
 from crosstest.errors import InputError
-from crosstest.experiments.selection.settings import own_selector
 from crosstest.generation.revisions import known_revision
 from crosstest.plan import launch
 from crosstest.plan.fingerprints import source_hash
 from crosstest.plan.integrity import asking_jobs, lost_replies
 from crosstest.plan.ownership import written_in
 from crosstest.plan.targets import outputs, usage_files
+from crosstest.reading.opening import read_study
 from crosstest.report.tables import TABLES as REPORT_TABLES
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.store.sharing import copy_used
 from crosstest.store.shelf import is_store_file
 from crosstest.study.whole import Study

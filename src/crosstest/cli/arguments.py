@@ -26,6 +26,6 @@ DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Only show the job
 
 
 def finished_folder(results: Path) -> Folder:
-    from crosstest.results import opening
+    from crosstest.reading import opening
 
     return opening.finished_folder(results)

@@ -17,6 +17,6 @@ def compare(
 ) -> None:
     """Give A's score less B's, paired by task, with the tasks won and lost."""
     from crosstest.archive.load import load
-    from crosstest.results import compare as comparing
+    from crosstest.reading import compare as comparing
 
     print("\n".join(comparing.compare(load(results), first, second, selector, k, dataset)))

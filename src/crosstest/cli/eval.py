@@ -27,8 +27,8 @@ def evaluate(
     """Score samples that you already have."""
     from crosstest.cli.study_run import run_study
     from crosstest.datasets.benchmarks import BENCHMARKS
+    from crosstest.records.section import PUBLIC
     from crosstest.study.file import build_study
-    from crosstest.study.section import PUBLIC
 
     known = list(BENCHMARKS)
     for flag, source in (("--tasks", None if tasks in known else tasks), ("--samples", samples), ("--tests", tests)):

@@ -23,7 +23,7 @@ def export(
 ) -> None:
     """Write a study's programs, cases, cells and per-task scores as Parquet."""
     from crosstest.archive.load import load
-    from crosstest.results import exports
+    from crosstest.reading import exports
 
     write = exports.parquet if form is Format.PARQUET else exports.livecodebench
     for path in write(load(results), output):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from crosstest.datasets.contests import NO_TEST, call_task, decoded, script_task, tests_of, with_starter_code
-from crosstest.datasets.downloads import Origin, hub
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
+from crosstest.datasets.origins import Origin, hub
 from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
 from crosstest.system.rows import Row

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from crosstest.datasets.downloads import Origin
+    from crosstest.datasets.origins import Origin
     from crosstest.records.tasks import Task
     from crosstest.system.rows import Row
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from crosstest.datasets.downloads import Origin, github, hub
 from crosstest.datasets.fields import Fields, Text, read_fields
+from crosstest.datasets.origins import Origin, github, hub
 from crosstest.errors import InputError
 from crosstest.records.tasks import NEEDS_NETWORK, Task
 from crosstest.syntax.outline import preamble_of

@@ -3,34 +3,16 @@
 import logging
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from crosstest.datasets.benchmarks import adapters
+from crosstest.datasets.origins import Origin
 from crosstest.errors import InputError, JobError, suggest
-from crosstest.study.section import PUBLIC
+from crosstest.records.section import PUBLIC
 from crosstest.system.files import cache_folder, digest, file_sha256
 from crosstest.system.locks import locked
 from crosstest.system.rows import read_rows
 
 log = logging.getLogger(__name__)
-
-
-class Origin(NamedTuple):
-    url: str
-    checksum: str | None  # SHA-256. None for a file that nobody here could fetch and check.
-    # A table that also circulates as JSONL is accepted too if a digest of these fields is `digest`.
-    fields: tuple[str, ...] = ()
-    digest: str = ""
-    last_date: str = "9999"  # no task in it is later
-    older: str | None = None  # an earlier version, which is used if CROSSTEST_DATA has it and not this one
-
-
-def github(repository: str, commit: str, path: str, checksum: str) -> Origin:
-    return Origin(f"https://raw.githubusercontent.com/{repository}/{commit}/{path}", checksum)
-
-
-def hub(dataset: str, path: str, revision: str = "main") -> str:
-    return f"{os.environ.get('HF_ENDPOINT') or 'https://huggingface.co'}/datasets/{dataset}/resolve/{revision}/{path}"
 
 
 def public_files() -> dict[str, Origin]:

@@ -1,7 +1,7 @@
 """HumanEval, which is in crosstest's own format, and the samples of it that others have published."""
 
 from crosstest.datasets import own
-from crosstest.datasets.downloads import github
+from crosstest.datasets.origins import github
 
 _CODET = ("microsoft/CodeT", "35f54d60b152cc31d134b788e702878ad613d9f7")
 _CODEGEN = "HumanEval_codegen16B_temp0.8_topp0.95_num100_max300"

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from crosstest.datasets.downloads import github
 from crosstest.datasets.fields import Fields, Text, read_fields
+from crosstest.datasets.origins import github
 from crosstest.records.tasks import NEEDS_NETWORK, Task
 from crosstest.syntax.outline import top_level
 from crosstest.system.rows import Row

@@ -10,9 +10,9 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from crosstest.datasets import own_scripts
-from crosstest.datasets.downloads import Origin
 from crosstest.datasets.fields import Fields, Text, columns_of, present, read_fields
 from crosstest.datasets.hidden_tests import hidden_test
+from crosstest.datasets.origins import Origin
 from crosstest.datasets.settings import Image, Packages
 from crosstest.errors import InputError
 from crosstest.records.cases import CallTest

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from crosstest.datasets.downloads import github
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
+from crosstest.datasets.origins import github
 from crosstest.records.tasks import NEEDS_NETWORK, Task
 from crosstest.syntax.outline import preamble_of, top_level
 from crosstest.system.rows import Row

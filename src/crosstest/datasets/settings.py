@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from crosstest.datasets.benchmarks import BENCHMARKS
-from crosstest.study.section import Count, Section
+from crosstest.records.section import Count, Section
 
 if TYPE_CHECKING:
     BenchmarkName = str

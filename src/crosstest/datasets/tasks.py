@@ -14,8 +14,8 @@ from crosstest.datasets.downloads import locate, public_files
 from crosstest.datasets.settings import Dataset, day_of
 from crosstest.datasets.unsupported import refuse_unsupported
 from crosstest.errors import InputError
+from crosstest.records.section import PUBLIC
 from crosstest.records.tasks import Task
-from crosstest.study.section import PUBLIC
 from crosstest.system.rows import MAX_DOCUMENT, Row, read_rows
 
 _DATES = ("contest_date", "date", "estimated_date")

@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from crosstest.analysis.settings import NAMES
 from crosstest.display.text import escaped
-from crosstest.experiments.selection.settings import NAMES
 
 # Okabe and Ito's colours, with Tol's indigo for their yellow, which is faint on white. Shape always repeats colour.
 BLUE, ORANGE, GREEN, RED, PINK, SKY, INDIGO = COLOURS = (

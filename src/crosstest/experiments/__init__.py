@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from crosstest.experiments import backprompting, counterfeits, diagnostics, pick, selection, theory
-from crosstest.experiments.experiment import Experiment
+from crosstest.pipeline.experiment import Experiment
 
 if TYPE_CHECKING:
     from crosstest.study.whole import Study

@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
 from crosstest.errors import JobError
+from crosstest.generation.models import Model
 from crosstest.generation.requests import Request
 from crosstest.generation.responses import Tokens
 from crosstest.generation.spending import Spending, terms_of
-from crosstest.study.models import Model
 
 
 class Budget:

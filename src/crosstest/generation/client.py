@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from crosstest.errors import InputError, JobError
 from crosstest.generation.budget import Budget, Meter
 from crosstest.generation.choices import Choices
+from crosstest.generation.models import Model
 from crosstest.generation.origins import belongs_to, known_origins
 from crosstest.generation.refusals import Refusals, Unanswered
 from crosstest.generation.requests import Request
@@ -23,7 +24,6 @@ from crosstest.records.replies import Reply
 from crosstest.records.usage import retry_mark
 from crosstest.records.views import write_view
 from crosstest.store import Shelf
-from crosstest.study.models import Model
 from crosstest.system.files import digest, write_text
 from crosstest.system.locks import Lock
 
@@ -201,7 +201,7 @@ class Client:
         return await asyncio.shield(self._starting)
 
     async def _start(self) -> "Connection":
-        from crosstest.generation.engines.connect import connect
+        from crosstest.generation.connect import connect
 
         account, settings = self._account, self._settings
         limited = account.max_cost is not None and settings.price is not None

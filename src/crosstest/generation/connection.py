@@ -14,6 +14,7 @@ import aiohttp
 from crosstest.errors import InputError
 from crosstest.generation.budget import Meter
 from crosstest.generation.fitting import Fitter
+from crosstest.generation.models import Model
 from crosstest.generation.pacing import Pacer
 from crosstest.generation.refusals import TryAgain, Unanswered, Unclear, meaning
 from crosstest.generation.responses import (
@@ -28,7 +29,6 @@ from crosstest.generation.responses import (
 )
 from crosstest.generation.retries import Retrier
 from crosstest.records.replies import Reply
-from crosstest.study.models import Model
 
 # Replies are not streamed, and a long one from a busy server can take an hour.
 REPLY_TIMEOUT = 3 * 3600.0

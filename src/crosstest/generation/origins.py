@@ -6,9 +6,10 @@ Models with the same name and revision share a shelf and its keys. A reply's mar
 from pathlib import Path
 from typing import Any
 
+from crosstest.generation.models import Model
 from crosstest.generation.revisions import identity
+from crosstest.generation.settings import Origin
 from crosstest.store import Shelf
-from crosstest.study.models import Model, Origin
 
 _SHELF = "origins"
 NOBODY = ""  # the mark of a server that was seen, and whose reply was not stored

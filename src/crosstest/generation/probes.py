@@ -4,14 +4,13 @@ import os
 import platform
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.errors import InputError
 from crosstest.generation.engines.gpu_locks import visible_gpus
-from crosstest.study.models import Model
-from crosstest.study.whole import Study
+from crosstest.generation.models import Model
 from crosstest.system.files import cache_folder
 
 # What the environment in envs/engines/vllm.lock needs.
@@ -36,14 +35,14 @@ def require_driver(settings: Model) -> None:
         )
 
 
-def probe_study(study: Study) -> Iterator[Probe]:
+def probe_models(models: Mapping[str, Model]) -> Iterator[Probe]:
     """Whether this node has the GPUs, and the room for the weights, that a study says it needs."""
     sizes = [int(megabytes) / 1000 for megabytes in _query("memory.total") if megabytes.isdigit()]
-    for name, model in study.models.items():
+    for name, model in models.items():
         if model.declaration.uses_gpus and model.gpus:
             enough = sum(size >= 0.95 * (model.gpu_memory_gb or 0) for size in sizes) >= model.gpus
             yield Probe(f"{name} needs {gpus_of(model)}, and this node has them", enough, "Run it where they are.")
-    if wanted := weights_gb(study):
+    if wanted := weights_gb(models):
         home = Path(os.environ.get("HF_HOME") or Path.home() / ".cache" / "huggingface")
         free = shutil.disk_usage(next(folder for folder in (home, *home.parents) if folder.exists())).free / 1e9
         remedy = f"It has {free:,.0f} GB free. Unless they are there already, point HF_HOME at a larger disk."
@@ -56,8 +55,8 @@ def gpus_of(model: Model) -> str:
     )
 
 
-def weights_gb(study: Study) -> int:
-    return sum({model.model: model.weights_gb or 0 for model in study.models.values()}.values())
+def weights_gb(models: Mapping[str, Model]) -> int:
+    return sum({model.model: model.weights_gb or 0 for model in models.values()}.values())
 
 
 def probe_engines() -> list[Probe]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
+from crosstest.generation.models import Model
 from crosstest.generation.prompts import render
 from crosstest.generation.requests import Request
+from crosstest.generation.settings import Sampling
 from crosstest.records.replies import Form
 from crosstest.records.tasks import Task
-from crosstest.study.models import Model, Sampling
 
 Kind = Literal["program", "suite"]
 

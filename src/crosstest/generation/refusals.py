@@ -6,9 +6,9 @@ from typing import Any
 
 from crosstest.errors import InputError, JobError
 from crosstest.generation.fitting import TooLong
+from crosstest.generation.models import Model
 from crosstest.generation.responses import Response
 from crosstest.records.replies import MISSING, Reply
-from crosstest.study.models import Model
 
 # So many different prompts in a row mean that all are refused: if none has got through, and if some have.
 _FEW_PROMPTS, _MANY_PROMPTS = 6, 50

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from crosstest.study.models import Model
+from crosstest.generation.models import Model
 from crosstest.system.files import digest
 
 

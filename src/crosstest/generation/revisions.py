@@ -5,8 +5,8 @@ import os
 import re
 from pathlib import Path
 
+from crosstest.generation.models import Model
 from crosstest.store import Shelf
-from crosstest.study.models import Model
 from crosstest.system.files import digest
 
 _SHELF = "revisions"

@@ -7,7 +7,7 @@ from typing import Any
 
 from crosstest.errors import InputError
 from crosstest.generation.engines.openai import api_key
-from crosstest.study.models import Model
+from crosstest.generation.models import Model
 
 TIMEOUT = 10.0
 TRIES = 3

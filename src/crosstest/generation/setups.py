@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.generation.engines.vllm import flag_name
+from crosstest.generation.models import Model
 from crosstest.generation.revisions import sampled_bytes
-from crosstest.study.models import Model
 from crosstest.system.files import digest, visible_files
 
 # Flags that only say how work is shared out, cached or logged. Any other flag is taken to change replies.

@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from crosstest.generation.models import Model
 from crosstest.generation.responses import Tokens
 from crosstest.records.replies import REFUSALS, Reply
-from crosstest.records.usage import Usage
+from crosstest.records.usage import Price, Usage
 from crosstest.records.views import Record, read_view, write_view
-from crosstest.study.models import Model, Price
 from crosstest.system.files import digest
 
 

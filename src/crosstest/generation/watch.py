@@ -5,9 +5,10 @@ import time
 from pathlib import Path
 
 from crosstest.errors import InputError
+from crosstest.generation.models import Model
 from crosstest.generation.origins import NOBODY, known_origins, names_seen, record_origin, weights_seen
 from crosstest.generation.serving import ask_what_it_serves, weights_changed
-from crosstest.study.models import Model, Origin
+from crosstest.generation.settings import Origin
 
 HOSTED_SECONDS = 30.0  # between looks at a hosted API's list, which is long and counts against a rate limit
 

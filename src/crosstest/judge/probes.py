@@ -18,8 +18,8 @@ from crosstest.records.cells import Cell, Verdict
 from crosstest.records.tasks import Task
 from crosstest.sandbox.container import Container, Preset
 from crosstest.sandbox.containers.launchers import choose_sandbox
+from crosstest.sandbox.settings import Execution
 from crosstest.store import Shelf
-from crosstest.study.execution import Execution
 
 
 class Probe(NamedTuple):

@@ -19,7 +19,7 @@ from crosstest.records.cases import Case, Source
 from crosstest.records.cells import Cell, Matrix
 from crosstest.records.tasks import Task
 from crosstest.sandbox.pool import Pool
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.system.files import allocated_cores
 
 __all__ = ["NotStored", "Runner", "outcome"]

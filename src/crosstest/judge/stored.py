@@ -12,8 +12,8 @@ from crosstest.harness.python.reports import Frame
 from crosstest.records.cells import BY_LETTER, Cell, Verdict
 from crosstest.records.tasks import Task
 from crosstest.sandbox.containers.images import image_key
+from crosstest.sandbox.settings import Execution
 from crosstest.store import Shelf
-from crosstest.study.execution import Execution
 from crosstest.system.files import digest
 
 _SAVE_SECONDS = 2.0

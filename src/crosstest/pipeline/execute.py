@@ -13,7 +13,7 @@ from crosstest.records.pools import Pool
 from crosstest.records.replies import Program, Suite
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.system.files import allocated_cores
 from crosstest.system.progress import progress
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from crosstest.generation.engines.connect import prepare_engine
+from crosstest.generation.connect import prepare_engine
 from crosstest.generation.engines.openai import api_key
-from crosstest.study.models import Model
+from crosstest.generation.models import Model
 from crosstest.system.files import write_text
 
 

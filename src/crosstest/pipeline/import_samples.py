@@ -10,12 +10,12 @@ from crosstest.datasets.downloads import locate
 from crosstest.datasets.samples import Entry, Kind, pool_seeds, read_entries, samples_of
 from crosstest.datasets.settings import Dataset
 from crosstest.errors import InputError
+from crosstest.generation.models import Model
 from crosstest.pipeline.load_tasks import named_tasks
 from crosstest.pipeline.sample_languages import only_python
+from crosstest.records.section import PUBLIC
 from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.views import write_view
-from crosstest.study.models import Model
-from crosstest.study.section import PUBLIC
 
 _Readers = dict[Kind, Callable[[], Iterator[Entry]]]  # a file can be too large to hold, so it is read more than once
 

@@ -14,8 +14,8 @@ from crosstest.records.tasks import read_outlines
 from crosstest.sandbox.containers.images import ENVIRONMENT, ensure_image, image_lock
 from crosstest.sandbox.containers.launchers import choose_sandbox
 from crosstest.sandbox.containers.rootfs import PREFIX
+from crosstest.sandbox.settings import Execution
 from crosstest.store import Shelf
-from crosstest.study.execution import Execution
 from crosstest.system.files import digest, write_text
 
 

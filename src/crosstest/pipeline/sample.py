@@ -7,14 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from crosstest.generation.client import Client, Job, MissingReply, Request, for_each
+from crosstest.generation.models import Model
 from crosstest.generation.prompts import check_prompts
 from crosstest.generation.questions import Kind, reply_form, task_request
+from crosstest.generation.settings import Sampling
 from crosstest.generation.spending import Account
 from crosstest.records.replies import Sample
 from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.views import write_view
 from crosstest.store.replies import shortened
-from crosstest.study.models import Model, Sampling
 from crosstest.system.progress import progress
 
 log = logging.getLogger(__name__)

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from crosstest.errors import JobError
-from crosstest.generation.probes import probe_engines, probe_study
+from crosstest.generation.probes import probe_engines, probe_models
 from crosstest.judge.probes import ADVISORY, probe_sandbox
 from crosstest.sandbox.containers.launchers import choose_sandbox
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.study.whole import Study
 from crosstest.system.files import cache_folder
 from crosstest.system.locks import locked
@@ -28,7 +28,7 @@ def examine(execution: Execution, study: Study | None = None) -> bool:
     except (JobError, OSError) as error:
         isolates = _show("Isolate", [("The sandbox starts", False, str(error))])
     _show("Serve", probe_engines())
-    if study and (needs := list(probe_study(study))):
+    if study and (needs := list(probe_models(study.models))):
         _show(f"The study {study.name}", needs)
     _show("Schedule", [_slurm()])
     return stores and isolates

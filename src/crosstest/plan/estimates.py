@@ -15,12 +15,12 @@ from crosstest.generation.probes import gpus_of, weights_gb
 from crosstest.generation.spending import spent, terms_of
 from crosstest.pipeline import sample as sampling
 from crosstest.pipeline.load_tasks import named_tasks
+from crosstest.reading.opening import read_study
 from crosstest.records.replies import Sample
 from crosstest.records.tasks import Task
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.study.whole import Study
 
 _PROMPT_TOKENS = 2000
@@ -56,7 +56,7 @@ def print_requests(study: Study, folder: Folder) -> None:
     for name, model in study.models.items():
         if model.declaration.uses_gpus and model.gpus:
             print(f"{name} needs {gpus_of(model)} on one node.")
-    if weights := weights_gb(study):
+    if weights := weights_gb(study.models):
         print(f"The weights take about {weights} GB, under HF_HOME.")
 
 

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from crosstest.study.section import PUBLIC
+from crosstest.records.section import PUBLIC
 from crosstest.system.files import PACKAGE, WORKFLOW, digest, file_sha256, visible_files
 from crosstest.system.user_code import fingerprint
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from crosstest.errors import InputError, suggest
 from crosstest.generation.choices import note_scored
+from crosstest.generation.models import Model
 from crosstest.generation.origins import known_origins, record_origin, unaccepted_name, weights_seen
 from crosstest.generation.revisions import identity
 from crosstest.generation.serving import ask_what_it_serves, two_ways_on, weights_changed
+from crosstest.generation.settings import Origin
 from crosstest.generation.setups import setup_of
+from crosstest.reading.opening import read_study
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
-from crosstest.study.models import Model, Origin
 from crosstest.study.whole import Study
 from crosstest.system.files import digest
 

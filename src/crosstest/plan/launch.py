@@ -13,9 +13,9 @@ from typing import NamedTuple
 from crosstest.errors import InputError
 from crosstest.plan.ownership import planned_files, written_in
 from crosstest.plan.targets import outputs
+from crosstest.reading.opening import read_study
 from crosstest.records.tables import Table
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.store.sharing import attach
 from crosstest.study.whole import Study
 from crosstest.system.files import write_text

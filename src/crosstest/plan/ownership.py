@@ -8,9 +8,9 @@ from pathlib import Path
 
 from crosstest.errors import InputError
 from crosstest.plan.targets import files_of, outputs
+from crosstest.reading.opening import read_study
 from crosstest.records.tables import Table
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.results.written import Written, not_ours
 from crosstest.store.shelf import is_store_file
 from crosstest.study.whole import Study

@@ -3,7 +3,7 @@
 import sys
 
 from crosstest.errors import InputError
-from crosstest.study.section import PUBLIC
+from crosstest.records.section import PUBLIC
 from crosstest.study.whole import Study
 
 

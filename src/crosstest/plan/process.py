@@ -15,7 +15,7 @@ from crosstest.plan import launch
 from crosstest.plan.profiles import Profile
 from crosstest.results.folder import Folder
 from crosstest.system.files import WORKFLOW, allocated_cores, write_text
-from crosstest.system.job import end_with_parent
+from crosstest.system.processes import end_with_parent
 
 _PR_SET_CHILD_SUBREAPER = 36
 

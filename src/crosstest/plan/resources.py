@@ -7,8 +7,8 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
 
+from crosstest.generation.models import Model
 from crosstest.plan.slurm import Shortage, ask
-from crosstest.study.models import Model
 from crosstest.study.whole import Study
 
 

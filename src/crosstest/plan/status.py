@@ -11,8 +11,8 @@ from crosstest.generation.spending import spent
 from crosstest.plan.estimates import still_to_ask
 from crosstest.plan.launch import failures
 from crosstest.plan.missing import missing_replies
+from crosstest.reading.opening import read_study
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.study.whole import Study
 from crosstest.system.locks import Lock
 

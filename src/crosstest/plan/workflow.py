@@ -20,9 +20,9 @@ from crosstest.plan.ownership import check_folder
 from crosstest.plan.resources import JobSize, Site, Work
 from crosstest.plan.slurm import Shortage
 from crosstest.plan.targets import usage_files
+from crosstest.reading.opening import read_study
 from crosstest.records.tables import Table
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.results.written import Written
 from crosstest.study.whole import Study
 

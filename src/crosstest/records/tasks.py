@@ -13,6 +13,7 @@ from crosstest.records.views import Record
 
 # A function is called by its tests. A script reads standard input, and is judged by what it prints.
 Kind = Literal["function", "script"]
+Pair = tuple[str, str]  # a dataset and a model
 CounterfeitRule = Literal["extra_inputs", "short", "wrong_answer"]
 
 # The reason of a task that is left out by its id, and never run.

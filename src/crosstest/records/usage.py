@@ -5,8 +5,20 @@ from typing import Self
 
 from pydantic import AliasChoices, Field
 
+from crosstest.records.section import Section
 from crosstest.records.views import Record
-from crosstest.study.models import Price
+
+
+class Price(Section):
+    """The price of a million tokens, in any one currency."""
+
+    prompt: float = Field(ge=0)
+    """Of the prompt."""
+    reply: float = Field(ge=0)
+    """Of the reply, reasoning included."""
+
+    def of(self, prompt_tokens: float, reply_tokens: float) -> float:
+        return (prompt_tokens * self.prompt + reply_tokens * self.reply) / 1e6
 
 
 class Usage(Record):

@@ -16,7 +16,7 @@ from crosstest.records.cells import Matrix, Verdict
 from crosstest.records.counterfeits import Judgement, Specimen
 from crosstest.records.pools import Pool
 from crosstest.records.replies import MISSING, Sample
-from crosstest.records.tasks import Task, read_outlines
+from crosstest.records.tasks import Pair, Task, read_outlines
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.report.blocks import Candidate, Run, first_that_fit
@@ -26,7 +26,7 @@ from crosstest.results.counterfeits import counterfeits_of
 from crosstest.results.folder import Folder
 from crosstest.results.selectors import StoredScores
 from crosstest.store.replies import restorer
-from crosstest.study.whole import Pair, Study
+from crosstest.study.whole import Study
 from crosstest.syntax.pairs import call_and_expected, sides_by_line
 
 _INPUTS_SHOWN = 20

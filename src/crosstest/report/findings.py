@@ -13,8 +13,9 @@ from crosstest.display.notes import missing_notes, pool_notes
 from crosstest.display.sections import Tables, has_cases
 from crosstest.display.text import counted
 from crosstest.records.tables import Table, share
+from crosstest.records.tasks import Pair
 from crosstest.results.by_task import ByTask
-from crosstest.study.whole import Pair, Study
+from crosstest.study.whole import Study
 
 _MOST_NAMED = 4
 

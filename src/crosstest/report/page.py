@@ -34,7 +34,7 @@ from crosstest.results.tables import read_table, write_table
 from crosstest.results.written import Written
 from crosstest.study.whole import Study
 from crosstest.system.files import allocated_cores, write_text
-from crosstest.system.job import end_with_parent
+from crosstest.system.processes import end_with_parent
 from crosstest.system.progress import progress
 
 _FIRST, *_LATER = (experiment.sections() for experiment in EXPERIMENTS)

@@ -11,12 +11,12 @@ from crosstest.display.console import plain, text_table
 from crosstest.display.notes import missing_notes, pool_notes
 from crosstest.display.text import counted, read_csv
 from crosstest.plan.targets import usage_files
+from crosstest.reading.opening import read_study
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
 from crosstest.report.audits import print_audit
 from crosstest.report.cautions import cautions
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 
 __all__ = ["print_audit", "print_picks", "print_selection"]
 

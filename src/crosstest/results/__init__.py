@@ -1,1 +1,1 @@
-"""Reading a study's folder: its paths, its tables and what lies behind each score."""
+"""A results folder: its layout, and the tables and claims that stages write into it."""

@@ -15,7 +15,7 @@ from crosstest.records.audits import Audit, Closeup, Failure, ModelAudit, Run
 from crosstest.records.case_text import call_text
 from crosstest.records.cells import BY_LETTER, Cell, Matrix, Verdict
 from crosstest.records.replies import Reply, Sample
-from crosstest.records.tasks import Task
+from crosstest.records.tasks import Pair, Task
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.results.counterfeits import counterfeits_of
@@ -23,7 +23,7 @@ from crosstest.results.folder import Folder
 from crosstest.results.selectors import StoredScores
 from crosstest.store.cases import has_cases, listed_cases
 from crosstest.store.replies import restorer
-from crosstest.study.whole import Pair, Study
+from crosstest.study.whole import Study
 from crosstest.syntax.pairs import call_and_expected
 
 MOST_CLOSEUPS = 10  # programs shown in full when none is named

@@ -3,9 +3,10 @@
 from collections import defaultdict
 
 from crosstest.records.counterfeits import Judgement, Specimen
+from crosstest.records.tasks import Pair
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
-from crosstest.study.whole import Pair, Study
+from crosstest.study.whole import Study
 
 
 def counterfeits_of(folder: Folder, study: Study, pair: Pair) -> dict[str, list[tuple[Specimen, dict[str, Judgement]]]]:

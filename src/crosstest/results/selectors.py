@@ -8,8 +8,8 @@ import numpy as np
 from crosstest.analysis.arrays import Floats
 from crosstest.analysis.choices import best, scores_of
 from crosstest.analysis.own_selectors import OwnSelector, SelectorError, place_of
+from crosstest.analysis.settings import Selection
 from crosstest.errors import InputError, suggest
-from crosstest.experiments.selection.settings import Selection
 from crosstest.records.cells import Matrix
 from crosstest.records.views import Record, read_view
 from crosstest.results.folder import Folder

@@ -13,7 +13,7 @@ from crosstest.errors import JobError
 from crosstest.harness.protocol import Ending, Settings, Work, encode
 from crosstest.sandbox.containers.images import ensure_image
 from crosstest.sandbox.containers.launchers import launch
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 HARNESS = Path(harness.__file__).parent
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from crosstest.errors import JobError
 from crosstest.harness.protocol import Work
 from crosstest.sandbox.container import Answer, Container, Preset
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 _CONTAINERS_A_THREAD = 6
 _PATIENCE = 0.5  # seconds

@@ -1,1 +1,1 @@
-"""Validated settings. These models are the one definition of a study file."""
+"""The study file. It puts the settings of the features and experiments together, reads them and checks them."""

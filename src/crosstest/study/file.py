@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from crosstest.errors import InputError, suggest
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.study.resolving import Key, StudyError, resolve
 from crosstest.study.sweeps import expand
 from crosstest.study.whole import Study

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from crosstest.analysis.settings import Selection, own_selector
 from crosstest.datasets.benchmarks import BENCHMARKS
 from crosstest.datasets.settings import Dataset, Examples
 from crosstest.errors import suggest
-from crosstest.experiments.selection.settings import Selection, own_selector
-from crosstest.study.models import Model
-from crosstest.study.section import PUBLIC
+from crosstest.generation.models import Model
+from crosstest.records.section import PUBLIC
 from crosstest.study.whole import Study
 
 Key = tuple[str | int, ...]

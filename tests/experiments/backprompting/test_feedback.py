@@ -9,7 +9,7 @@ from crosstest.experiments.backprompting.memory import read_insights, read_summa
 from crosstest.judge.runner import Runner
 from crosstest.records.cells import Cell, Verdict
 from crosstest.records.replies import Reply
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 
 PROGRAM = '''def add(a, b):
     """Docstrings are not statements to cover."""

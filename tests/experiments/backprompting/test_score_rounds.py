@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from stages import score_rounds
 
+from crosstest.analysis.settings import Selection
 from crosstest.experiments.backprompting.tables import TABLES
-from crosstest.experiments.selection.settings import Selection
 from crosstest.records.tasks import Example
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -13,10 +13,11 @@ from standin import Answer, Refusal, StandIn, default_reply, tokens
 from crosstest.errors import InputError
 from crosstest.experiments.backprompting.backprompt import most_requests
 from crosstest.experiments.backprompting.settings import Backprompting
+from crosstest.generation.models import Model
+from crosstest.generation.settings import Sampling
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view, write_view
-from crosstest.study.execution import Execution
-from crosstest.study.models import Model, Sampling
+from crosstest.sandbox.settings import Execution
 
 ORDERS = ("independent", "test_first", "code_first")
 MEMORIES = ("summary", "insights", "raw")

@@ -7,11 +7,13 @@ import pytest
 from stages import calls, judge, mine, missing_judgements, score_counterfeits
 from standin import Refusal, StandIn
 
+from crosstest.analysis.settings import Selection
 from crosstest.experiments.counterfeits.judge import most_requests
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.experiments.counterfeits.tables import TABLES
-from crosstest.experiments.selection.settings import Selection
 from crosstest.generation import retries
+from crosstest.generation.models import Model
+from crosstest.generation.settings import Sampling
 from crosstest.judge.runner import Runner
 from crosstest.records.cells import Matrix
 from crosstest.records.counterfeits import Specimen
@@ -20,8 +22,7 @@ from crosstest.records.usage import Usage
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table
-from crosstest.study.execution import Execution
-from crosstest.study.models import Model, Sampling
+from crosstest.sandbox.settings import Execution
 
 HEAD = 'def size(x):\n    """The distance of x from zero."""\n'
 RIGHT, ALSO_RIGHT = f"{HEAD}    return abs(x)\n", f"{HEAD}    return max(x, -x)\n"

@@ -6,8 +6,8 @@ from stages import diagnose
 from crosstest.analysis import scores
 from crosstest.analysis.budgets import ladder
 from crosstest.analysis.evidence import Evidence
+from crosstest.analysis.settings import Selection
 from crosstest.experiments.diagnostics.tables import TABLES
-from crosstest.experiments.selection.settings import Selection
 
 pytestmark = pytest.mark.filterwarnings("error")
 PAIRS = Selection(selectors=["maxpass_soft", "maxpass_hard", "mbr_soft", "mbr_hard"])

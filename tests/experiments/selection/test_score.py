@@ -2,7 +2,7 @@ import pytest
 from stages import join_claims, score
 
 from crosstest.analysis.evidence import Evidence
-from crosstest.experiments.selection.settings import Selection
+from crosstest.analysis.settings import Selection
 from crosstest.records.claims import Hypothesis, Outcome
 from crosstest.results.claims import write_outcomes
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from crosstest.datasets.downloads import github
 from crosstest.datasets.evalplus.arguments import restored
 from crosstest.datasets.fields import Fields, Text, read_fields
+from crosstest.datasets.origins import github
 from crosstest.errors import InputError
 from crosstest.records.cases import Acceptance, Call, CallTest, encoded
 from crosstest.records.tasks import Task

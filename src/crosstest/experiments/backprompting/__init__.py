@@ -2,7 +2,7 @@
 
 from crosstest.experiments.backprompting.settings import Backprompting
 from crosstest.experiments.backprompting.tables import TABLES
-from crosstest.experiments.experiment import Experiment, Settings
+from crosstest.pipeline.experiment import Experiment, Settings
 
 EXPERIMENT = Experiment(
     "backprompting",

@@ -15,7 +15,9 @@ from crosstest.errors import InputError
 from crosstest.experiments.backprompting.loop import Bench, Loop, requests_of
 from crosstest.experiments.backprompting.settings import Backprompting
 from crosstest.generation.client import Client, Job, Request, for_each
+from crosstest.generation.models import Model
 from crosstest.generation.prompts import check_prompts
+from crosstest.generation.settings import Sampling
 from crosstest.generation.spending import Account
 from crosstest.judge.runner import NotStored, Runner
 from crosstest.records.cells import Matrix
@@ -23,8 +25,7 @@ from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
 from crosstest.records.trajectories import Round, Trajectory
 from crosstest.records.views import read_view, write_view
-from crosstest.study.execution import Execution
-from crosstest.study.models import Model, Sampling
+from crosstest.sandbox.settings import Execution
 from crosstest.system.files import allocated_cores
 from crosstest.system.progress import progress
 

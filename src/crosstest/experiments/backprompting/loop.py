@@ -13,15 +13,16 @@ from crosstest.experiments.backprompting.settings import Arm, Backprompting
 from crosstest.extraction.programs import extract_program
 from crosstest.extraction.reasoning import finished_text
 from crosstest.extraction.suites import extract_suite, whole_lines
+from crosstest.generation.models import Model
 from crosstest.generation.prompts import render
 from crosstest.generation.questions import Kind, task_request
 from crosstest.generation.requests import Request
+from crosstest.generation.settings import Sampling
 from crosstest.judge.runner import Runner
 from crosstest.records.cells import Cell
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
 from crosstest.records.trajectories import Round
-from crosstest.study.models import Model, Sampling
 
 _CHARACTERS_A_TOKEN = 3  # on the low side for code, so that a first try nearly always fits
 _LEAST_ROOM = 200

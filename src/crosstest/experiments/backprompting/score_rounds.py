@@ -7,18 +7,18 @@ import numpy as np
 
 from crosstest.analysis.ambiguity import ESTIMATORS
 from crosstest.analysis.claims import judge
+from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import correlation_interval, interval
 from crosstest.experiments.backprompting.claims import GAIN_FOLLOWS_TESTS, ORACLE_BEATS_SAMPLING, ORACLE_BEATS_SELF
 from crosstest.experiments.backprompting.curves import SAMPLING, ArmName, Curves
 from crosstest.experiments.backprompting.example_gains import compare_examples
 from crosstest.experiments.backprompting.tables import ACCURACY, DELTA, GAIN, REGRET, SCORES, TABLES
-from crosstest.experiments.selection.settings import Selection
 from crosstest.records.claims import Outcome
+from crosstest.records.tasks import Pair
 from crosstest.results.by_task import ByTask
 from crosstest.results.claims import write_outcomes
 from crosstest.results.selectors import selectors_of
 from crosstest.results.tables import Rows
-from crosstest.study.whole import Pair
 from crosstest.system.progress import progress
 
 _ACCURACIES = ("true_accuracy", "self_test_accuracy", "reference_passes_case")

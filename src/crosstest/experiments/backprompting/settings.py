@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from crosstest.study.section import Count, Section
+from crosstest.records.section import Count, Section
 
 
 class Arm(Section):

@@ -2,7 +2,7 @@
 
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.experiments.counterfeits.tables import LIMITS, TABLES
-from crosstest.experiments.experiment import Experiment, Settings
+from crosstest.pipeline.experiment import Experiment, Settings
 
 EXPERIMENT = Experiment(
     "counterfeits",

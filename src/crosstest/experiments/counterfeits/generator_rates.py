@@ -9,18 +9,17 @@ import numpy as np
 
 from crosstest.analysis.choices import scores_of
 from crosstest.analysis.picking import pick_chances
+from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import interval
 from crosstest.experiments.counterfeits import tables
 from crosstest.experiments.counterfeits.labels import label
-from crosstest.experiments.selection.settings import Selection
 from crosstest.records.cells import Matrix
 from crosstest.records.counterfeits import Label, Specimen
-from crosstest.records.tasks import read_outlines
+from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import read_view
 from crosstest.results.by_task import TaskMeans, scored_matrices
 from crosstest.results.selectors import on_task, selectors_of
 from crosstest.results.tables import Rows
-from crosstest.study.whole import Pair
 
 LABELS: tuple[Label, ...] = get_args(Label)
 

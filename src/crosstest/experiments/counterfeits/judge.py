@@ -14,18 +14,18 @@ from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.extraction.programs import extract_program
 from crosstest.extraction.reasoning import finished_text
 from crosstest.generation.client import Client, Job, Request, for_each
+from crosstest.generation.models import Model
 from crosstest.generation.prompts import check_prompts
 from crosstest.generation.questions import reply_form
+from crosstest.generation.settings import Sampling
 from crosstest.generation.spending import Account
 from crosstest.judge.runner import Runner, outcome
 from crosstest.records.cells import Cell
 from crosstest.records.counterfeits import Answer, Judgement, Specimen
 from crosstest.records.replies import Reply
-from crosstest.records.tasks import Task
+from crosstest.records.tasks import Pair, Task
 from crosstest.records.views import read_view, write_view
-from crosstest.study.execution import Execution
-from crosstest.study.models import Model, Sampling
-from crosstest.study.whole import Pair
+from crosstest.sandbox.settings import Execution
 from crosstest.system.progress import progress
 
 _REPLIES_KEPT, _LONGEST_KEPT = 2, 20_000

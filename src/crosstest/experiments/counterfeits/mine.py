@@ -14,7 +14,7 @@ from crosstest.records.cells import Matrix, Outcome
 from crosstest.records.counterfeits import Call, CallKind, Label, Specimen
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.system.files import allocated_cores, digest
 from crosstest.system.progress import progress
 

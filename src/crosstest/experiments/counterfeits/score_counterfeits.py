@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
+from crosstest.analysis.settings import Selection
 from crosstest.experiments.counterfeits.claims import judge_claims
 from crosstest.experiments.counterfeits.generator_rates import score_generator
 from crosstest.experiments.counterfeits.judge_rates import Rates, add_rows
 from crosstest.experiments.counterfeits.tables import TABLES
-from crosstest.experiments.selection.settings import Selection
 from crosstest.records.claims import Outcome
 from crosstest.records.counterfeits import Judgement
+from crosstest.records.tasks import Pair
 from crosstest.records.views import read_view
 from crosstest.results.claims import write_outcomes
 from crosstest.results.tables import Rows
-from crosstest.study.whole import Pair
 
 
 def score_counterfeits(

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from crosstest.study.section import Count, Section
+from crosstest.records.section import Count, Section
 
 
 class Counterfeits(Section):

@@ -1,7 +1,7 @@
 """Why selection works as well as it does."""
 
 from crosstest.experiments.diagnostics.tables import TABLES
-from crosstest.experiments.experiment import Experiment
+from crosstest.pipeline.experiment import Experiment
 
 EXPERIMENT = Experiment(
     "diagnostics",

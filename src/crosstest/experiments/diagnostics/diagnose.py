@@ -16,19 +16,18 @@ from crosstest.analysis.evidence import Evidence
 from crosstest.analysis.quality import distinct_programs, suite_quality
 from crosstest.analysis.scores import BINS, rank_correlations, reliability, signal_to_noise
 from crosstest.analysis.selectors import FAMILIES, SELECTORS, formula_of
+from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import Interval, interval, ratio_interval
 from crosstest.experiments.diagnostics import tables as declared
 from crosstest.experiments.diagnostics.claims import MAXPASS_BEATS_MBR, SOFT_BEATS_HARD, SOFT_IS_STEADIER
-from crosstest.experiments.selection.settings import Selection
 from crosstest.records.claims import Outcome
 from crosstest.records.pools import Pool
 from crosstest.records.tables import Table
-from crosstest.records.tasks import read_outlines
+from crosstest.records.tasks import Pair, read_outlines
 from crosstest.results.by_task import Key, TaskMeans, correct_programs, scored_matrices
 from crosstest.results.claims import write_outcomes
 from crosstest.results.selectors import on_task, selectors_of
 from crosstest.results.tables import Rows
-from crosstest.study.whole import Pair
 from crosstest.system.progress import progress
 
 _PAPER_PROGRAMS = 10  # claims are tested at this budget, and at the study's own

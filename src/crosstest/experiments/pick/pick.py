@@ -6,19 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from crosstest.analysis.choices import best, scores_of
+from crosstest.analysis.settings import Selection
 from crosstest.errors import InputError, suggest
 from crosstest.experiments.pick.settings import DEFAULT, Pick
-from crosstest.experiments.selection.settings import Selection
 from crosstest.extraction.programs import standalone
 from crosstest.judge.runner import Runner
 from crosstest.pipeline.join_shards import with_trust
 from crosstest.records.cells import Matrix
-from crosstest.records.tasks import Task, read_outlines
+from crosstest.records.tasks import Pair, Task, read_outlines
 from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.results.selectors import on_task, selectors_of
-from crosstest.study.execution import Execution
-from crosstest.study.whole import Pair
+from crosstest.sandbox.settings import Execution
 from crosstest.syntax.parsing import compiles
 from crosstest.system.files import write_text
 

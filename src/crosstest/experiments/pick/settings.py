@@ -1,6 +1,6 @@
 """The `pick` section."""
 
-from crosstest.study.section import Section
+from crosstest.records.section import Section
 
 DEFAULT = "adaptive"
 

@@ -1,8 +1,8 @@
 """How often each selector picks a correct program."""
 
-from crosstest.experiments.experiment import Experiment, Settings
-from crosstest.experiments.selection.settings import Selection
+from crosstest.analysis.settings import Selection
 from crosstest.experiments.selection.tables import TABLES
+from crosstest.pipeline.experiment import Experiment, Settings
 
 EXPERIMENT = Experiment(
     "selection",

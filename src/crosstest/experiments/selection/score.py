@@ -10,15 +10,14 @@ import numpy as np
 from crosstest.analysis import statistics
 from crosstest.analysis.choices import scores_of
 from crosstest.analysis.picking import pass_curve
-from crosstest.experiments.selection.settings import Selection
+from crosstest.analysis.settings import Selection
 from crosstest.experiments.selection.tables import BY_COLUMN, DIFFERENCES, PASS_AT_K, SELECTION, SWEEPS, TABLES
-from crosstest.records.tasks import read_outlines
+from crosstest.generation.settings import Point
+from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import write_view
 from crosstest.results.by_task import ByTask, TaskMeans, add_pass_at_k, measurable_ks, scored_matrices
 from crosstest.results.selectors import OwnScores, on_task, selectors_of
 from crosstest.results.tables import Rows
-from crosstest.study.models import Point
-from crosstest.study.whole import Pair
 
 MOST_GROUPS = 12  # values of a column that is scored by
 _BY_DIFFICULTY = ["easy", "introductory", "basic", "medium", "interview", "intermediate", "hard", "competition"]

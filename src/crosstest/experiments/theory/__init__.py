@@ -1,6 +1,6 @@
 """Simulations of the theory of test-driven generation."""
 
-from crosstest.experiments.experiment import Experiment
 from crosstest.experiments.theory.tables import TABLES
+from crosstest.pipeline.experiment import Experiment
 
 EXPERIMENT = Experiment("theory", "simulate", TABLES, needs_tests=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crosstest.study.section import Section
+from crosstest.records.section import Section
 
 
 class Prepared(NamedTuple):

@@ -1,7 +1,7 @@
 """The `files` engine: samples that were made elsewhere. Such a model cannot be asked anything."""
 
 from crosstest.generation.engines.engine import Engine
-from crosstest.study.section import Section
+from crosstest.records.section import Section
 
 
 class Keys(Section):

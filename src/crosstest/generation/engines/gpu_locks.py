@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.errors import InputError
-from crosstest.study.models import Model
+from crosstest.generation.settings import SharedKeys
 from crosstest.system.files import cache_folder, digest
 
 log = logging.getLogger(__name__)
@@ -47,11 +47,11 @@ def visible(taken: list[Held]) -> dict[str, str]:
 
 
 @asynccontextmanager
-async def gpus(settings: Model) -> AsyncIterator[list[Held]]:
+async def gpus(settings: SharedKeys, *, own_command: bool = False) -> AsyncIterator[list[Held]]:
     """Wait until enough of the visible GPUs are free. A job given just its own GPUs, as by SLURM, gets those."""
     devices = visible_gpus() if settings.gpus else []
     # A `command` may bring a build for the CPU, or for another maker's GPUs.
-    if not devices and (settings.command or not settings.gpus):
+    if not devices and (own_command or not settings.gpus):
         yield []
         return
     if len(devices) < settings.gpus:

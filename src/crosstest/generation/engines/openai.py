@@ -8,7 +8,7 @@ from pydantic import field_validator
 
 from crosstest.errors import InputError
 from crosstest.generation.engines.engine import Engine
-from crosstest.study.section import Section
+from crosstest.records.section import Section
 
 
 class Keys(Section):

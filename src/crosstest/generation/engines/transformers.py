@@ -3,17 +3,14 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from crosstest.generation.engines.engine import Engine, Launch, Prepared
+from crosstest.generation.settings import SharedKeys
 from crosstest.system.files import allocated_cores
-
-if TYPE_CHECKING:
-    from crosstest.study.models import Model
 
 
 @asynccontextmanager
-async def launch(settings: "Model", prepared: Prepared, socket: Path) -> AsyncIterator[Launch]:
+async def launch(settings: SharedKeys, prepared: Prepared, socket: Path) -> AsyncIterator[Launch]:
     yield Launch(
         [
             *(f"{prepared.prefix}/bin/python", str(Path(__file__).parent / "inside" / "serve.py"), prepared.weights),

@@ -5,15 +5,12 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from crosstest.generation.engines.engine import Engine, Launch, Prepared
-from crosstest.study.section import Section
-
-if TYPE_CHECKING:
-    from crosstest.study.models import Model
+from crosstest.generation.settings import SharedKeys
+from crosstest.records.section import Section
 
 # These flags have a key, which the rest of crosstest reads.
 _KEY_FOR_FLAG = {
@@ -56,11 +53,15 @@ class Keys(Section):
         return arguments
 
 
+class Settings(Keys, SharedKeys):
+    """The keys of a model that this engine reads."""
+
+
 @asynccontextmanager
-async def launch(settings: "Model", prepared: Prepared, socket: Path) -> AsyncIterator[Launch]:
+async def launch(settings: Settings, prepared: Prepared, socket: Path) -> AsyncIterator[Launch]:
     from crosstest.generation.engines import gpu_locks
 
-    async with gpu_locks.gpus(settings) as gpus:
+    async with gpu_locks.gpus(settings, own_command=bool(settings.command)) as gpus:
         with gpu_locks.compile_cache() as cache:
             yield Launch(
                 command(settings, prepared.prefix, prepared.weights, str(socket)),
@@ -69,7 +70,7 @@ async def launch(settings: "Model", prepared: Prepared, socket: Path) -> AsyncIt
             )
 
 
-def command(settings: "Model", prefix: Path | None, weights: str, socket_path: str) -> list[str]:
+def command(settings: Settings, prefix: Path | None, weights: str, socket_path: str) -> list[str]:
     start = settings.command or [f"{prefix}/bin/vllm", "serve"]
     given = {flag_name(argument) for argument in (*start, *settings.serve_args)}
     options = {
@@ -77,7 +78,7 @@ def command(settings: "Model", prefix: Path | None, weights: str, socket_path: s
         "uds": socket_path,
         # Otherwise the model's generation_config.json fills in top_k and the like, which no key would show.
         "generation-config": "vllm",
-        "revision": settings.revision if settings.command and not settings.local_folder else None,
+        "revision": settings.revision if settings.command and not Path(str(settings.model)).is_absolute() else None,
         "dtype": None if settings.dtype == "auto" else settings.dtype,
         "quantization": settings.quantization,
         "max-model-len": settings.context_length,

@@ -6,7 +6,7 @@ from pathlib import Path
 from crosstest.datasets.settings import Examples
 from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.views import read_view, write_view
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.system.files import allocated_cores, replacing
 from crosstest.system.progress import progress
 

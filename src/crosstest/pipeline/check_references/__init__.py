@@ -18,8 +18,8 @@ from crosstest.pipeline.load_tasks import named_tasks
 from crosstest.records.replies import Sample
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
+from crosstest.sandbox.settings import Execution
 from crosstest.store import Shelf
-from crosstest.study.execution import Execution
 from crosstest.system.files import allocated_cores, cache_folder, digest
 from crosstest.system.progress import progress
 

@@ -12,8 +12,8 @@ from crosstest.records.cases import CallTest, InputOutput, ScriptTest
 from crosstest.records.cells import Cell, Verdict
 from crosstest.records.tasks import Task
 from crosstest.records.views import Record
+from crosstest.sandbox.settings import Execution
 from crosstest.store.cases import listed_cases
-from crosstest.study.execution import Execution
 from crosstest.syntax.outline import stub
 from crosstest.syntax.parsing import parse
 

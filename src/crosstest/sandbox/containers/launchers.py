@@ -17,7 +17,7 @@ from crosstest.errors import JobError
 from crosstest.sandbox.containers import apptainer
 from crosstest.sandbox.containers.images import ENVIRONMENT, Image, ensure_image, with_sif
 from crosstest.sandbox.containers.rootfs import NOBODY
-from crosstest.study.execution import Execution
+from crosstest.sandbox.settings import Execution
 from crosstest.system.files import cache_folder
 
 Sandbox = Literal["apptainer", "bubblewrap", "none"]

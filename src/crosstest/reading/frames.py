@@ -9,16 +9,15 @@ import pandas as pd
 
 from crosstest.analysis.evidence import Evidence
 from crosstest.errors import InputError, suggest
+from crosstest.reading.opening import read_study
 from crosstest.records.cells import Verdict
 from crosstest.records.pools import Pool
-from crosstest.records.tasks import read_outlines
+from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import read_view
 from crosstest.results.by_task import TaskMeans, add_pass_at_k
 from crosstest.results.folder import Folder
-from crosstest.results.opening import read_study
 from crosstest.results.selectors import StoredScores
 from crosstest.results.tables import read_table
-from crosstest.study.whole import Pair
 
 _PLACE = ["dataset", "model", "task_id", "seed"]
 _VERDICTS = np.zeros(256, dtype=np.int8)

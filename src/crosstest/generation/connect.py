@@ -15,15 +15,15 @@ from typing import TYPE_CHECKING
 from crosstest.errors import InputError, JobError
 from crosstest.generation.engines.engine import Prepared
 from crosstest.generation.engines.openai import api_key
+from crosstest.generation.models import Model
 from crosstest.generation.revisions import from_hub, known_revision, record_revision
-from crosstest.study.models import Model
 from crosstest.system.files import WORKFLOW, cache_folder, digest
 from crosstest.system.locks import locked
 
 if TYPE_CHECKING:
     from crosstest.generation.connection import Connection
 
-_INSIDE = Path(__file__).parent / "inside"
+_INSIDE = Path(__file__).parent / "engines" / "inside"
 _BAD_INPUT = 2
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def prepare_engine(store: Path, settings: Model) -> Prepared | None:
 @asynccontextmanager
 async def connect(store: Path, settings: Model) -> AsyncIterator["Connection"]:
     from crosstest.generation.connection import Connection
-    from crosstest.generation.engines.servers import Server
+    from crosstest.generation.servers import Server
 
     async with AsyncExitStack() as stack:
         prepared = await asyncio.to_thread(prepare_engine, store, settings)

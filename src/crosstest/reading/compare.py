@@ -7,8 +7,8 @@ from crosstest.analysis.statistics import interval
 from crosstest.display.notes import missing_notes, pool_notes
 from crosstest.display.text import counted, read_csv, visible
 from crosstest.errors import InputError, suggest
+from crosstest.reading.frames import Results
 from crosstest.results.by_task import TaskMeans, add_pass_at_k, scored_matrices
-from crosstest.results.frames import Results
 from crosstest.results.selectors import StoredScores
 
 

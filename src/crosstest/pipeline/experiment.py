@@ -12,8 +12,8 @@ from crosstest.records.tables import Limit, Table
 
 if TYPE_CHECKING:
     from crosstest.display.sections import Section
+    from crosstest.records import section
     from crosstest.results.folder import Folder
-    from crosstest.study import section
     from crosstest.study.whole import Study
 
 
@@ -41,5 +41,5 @@ class Experiment:
 
     def sections(self) -> tuple[Section, ...]:
         """Its part of the report. That needs pandas and Matplotlib, so it is imported only when used."""
-        sections: tuple[Section, ...] = import_module(f"{__package__}.{self.name}.section").SECTIONS
+        sections: tuple[Section, ...] = import_module(f"crosstest.experiments.{self.name}.section").SECTIONS
         return sections

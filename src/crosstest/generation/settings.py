@@ -1,13 +1,11 @@
-"""The `models` and `sampling` sections."""
+"""The `sampling` section, and the keys of a model that every engine shares."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
-from crosstest.generation.engines import ENGINES
-from crosstest.generation.engines.engine import Engine
-from crosstest.study.section import Count, CountOrZero, Section
+from crosstest.records.section import Count, CountOrZero, Section
+from crosstest.records.usage import Price
 
 _OWN_FIELDS = {"model", "messages", "prompt", "n", "stream", "max_tokens"}
 _DROPPABLE_FIELDS = {"seed", "temperature", "top_p"}
@@ -26,24 +24,6 @@ class Sampling(Section):
     """The nucleus of probability that tokens are drawn from."""
     max_tokens: Count = 32768
     """The longest reply."""
-
-
-if TYPE_CHECKING:
-    EngineName = str
-else:
-    EngineName = Literal[tuple(ENGINES)]
-
-
-class Price(Section):
-    """The price of a million tokens, in any one currency."""
-
-    prompt: float = Field(ge=0)
-    """Of the prompt."""
-    reply: float = Field(ge=0)
-    """Of the reply, reasoning included."""
-
-    def of(self, prompt_tokens: float, reply_tokens: float) -> float:
-        return (prompt_tokens * self.prompt + reply_tokens * self.reply) / 1e6
 
 
 class Slurm(Section):
@@ -89,9 +69,8 @@ class Origin(Section):
     """Earlier releases marked no reply. The unmarked ones that these entries asked for are its own too."""
 
 
-class _SharedKeys(Section):
-    engine: EngineName
-    """How the model is reached."""
+class SharedKeys(Section):
+    engine: str  # `Model` narrows it to the names in the table of engines
     model: str | None = None
     """The model's name on the Hugging Face hub or on the server, or a folder."""
     revision: str | None = None
@@ -152,52 +131,3 @@ class _SharedKeys(Section):
             if field in _OWN_FIELDS or (field in _DROPPABLE_FIELDS and value is not None):
                 raise ValueError(f"crosstest sets `{field}` itself, from `sampling`, `seeds` or the task. Remove it.")
         return extra
-
-
-if TYPE_CHECKING:
-    from crosstest.generation.engines import files, openai, vllm
-
-    class _AllKeys(files.Keys, openai.Keys, vllm.Keys, _SharedKeys):
-        """The engines' keys that typed code outside their own modules reads."""
-
-else:
-
-    class _AllKeys(*reversed([engine.keys for engine in ENGINES.values() if engine.keys]), _SharedKeys):
-        pass
-
-
-class Model(_AllKeys):
-    """A model, or files of its samples."""
-
-    @property
-    def declaration(self) -> Engine:
-        return ENGINES[self.engine]
-
-    @property
-    def imported(self) -> bool:
-        """Whether it has only samples, and cannot be asked."""
-        return self.samples is not None
-
-    @property
-    def served(self) -> bool:
-        """Whether crosstest starts a server for it."""
-        return self.declaration.launch is not None
-
-    @property
-    def local_folder(self) -> Path | None:
-        path = Path(str(self.model))
-        return path if self.served and path.is_absolute() else None
-
-    @model_validator(mode="after")
-    def _suits_its_engine(self) -> Self:
-        for key in self.declaration.required:
-            if getattr(self, key) is None:
-                raise ValueError(f"the {self.engine} engine needs `{key}`. Add that key.")
-        for other in ENGINES.values():
-            own = other.keys.model_fields if other.keys and other is not self.declaration else ()
-            for key in (*own, *(key for key in self.declaration.refused if key not in other.refused)):
-                if getattr(self, key):
-                    raise ValueError(f"`{key}` is for the {other.name} engine. Remove it, or change `engine`.")
-        if self.system is not None and not self.chat:
-            raise ValueError("a base model takes no `system` message. Remove it, or replace the `*_base` prompts.")
-        return self

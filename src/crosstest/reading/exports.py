@@ -8,10 +8,10 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from crosstest.errors import InputError
+from crosstest.reading.frames import Results
 from crosstest.records.replies import Program
 from crosstest.records.tasks import read_outlines
 from crosstest.records.views import read_view
-from crosstest.results.frames import Results
 from crosstest.system.files import replacing, write_text
 
 

@@ -1,6 +1,5 @@
 """What every script does: take a rule's arguments, call one stage, and record how it failed."""
 
-import ctypes
 import gc
 import inspect
 import json
@@ -18,15 +17,7 @@ from pydantic import validate_call
 from crosstest.errors import InputError, JobError
 from crosstest.system import progress
 from crosstest.system.files import write_text
-
-_PR_SET_PDEATHSIG = 1
-
-
-def end_with_parent(parent: int, how: signal.Signals) -> None:
-    """Have the kernel signal this process when its parent ends, however that happens."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(how))
-    if os.getppid() != parent:
-        os.kill(os.getpid(), how)
+from crosstest.system.processes import end_with_parent
 
 
 def run(stage: Callable[..., object], then: Callable[..., None] | None = None) -> None:

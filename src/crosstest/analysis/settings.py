@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from crosstest.analysis.selectors import FORMULAS
 from crosstest.errors import suggest
-from crosstest.study.section import Count, Section
+from crosstest.records.section import Count, Section
 
 # `oracle` has seen the hidden test, and `last` is the latest round of backprompting, so neither is a formula.
 NAMES = ("random", "oracle", *list(FORMULAS)[1:], "last")

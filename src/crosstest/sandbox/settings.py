@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from crosstest.study.section import Count, Section
+from crosstest.records.section import Count, Section
 
 
 class Execution(Section):
