@@ -1,6 +1,5 @@
 BACKPROMPTING = asking(
     "backprompt",
-    code=["experiments/backprompting", "generation", "extraction", "judge", "harness", "sandbox"],
     seeds=STUDY.seeds,
     backprompting=STUDY.backprompting,
     execution=EXECUTION,
@@ -63,6 +62,6 @@ rule score_rounds:
     resources:
         **PLAN.resources(),
     params:
-        **stage("score_rounds", code=["experiments/backprompting", "analysis"], **SELECTING),
+        **stage("score_rounds", **SELECTING),
     shell:
         RUN

@@ -48,11 +48,11 @@ RUN = "exec {params.program:q} {log:q} {threads} $PPID 2>&1 <<< {params.job:q}"
 KEYS = {}
 
 
-def stage(script, code, files=(), **settings):
+def stage(script, files=(), **settings):
     """The params of a rule that runs scripts/SCRIPT.py.
 
-    The job runs again when `settings` change, or the files and folders of the package named in `code`, or the hashes
-    in `files`. Each of `settings` and `files` is a value, or a function of the wildcards.
+    The job runs again when `settings` change, or the code that the script imports, or the hashes in `files`. Each of
+    `settings` and `files` is a value, or a function of the wildcards.
     """
 
     def given(value, wildcards):
@@ -70,7 +70,7 @@ def stage(script, code, files=(), **settings):
 
     return {
         "settings": lambda wildcards: json.dumps(values(wildcards), sort_keys=True),
-        "code": lambda wildcards: code_hash(script, *code),
+        "code": lambda wildcards: code_hash(script),
         "files": lambda wildcards: given(files, wildcards),
         # Snakemake does not track a param that takes `input`.
         "program": lambda wildcards, input: [sys.executable, "-P", f"{WORKFLOW}/scripts/{script}.py"],

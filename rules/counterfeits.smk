@@ -1,5 +1,5 @@
 PROTOCOL = dict(counterfeits=STUDY.counterfeits, seed=STUDY.seeds[0])
-JUDGING = asking("judge", code=["experiments/counterfeits", "generation", "extraction", "judge", "harness", "sandbox"], **PROTOCOL)
+JUDGING = asking("judge", **PROTOCOL)
 
 
 rule mine:
@@ -19,7 +19,6 @@ rule mine:
     params:
         **stage(
             "mine",
-            code=["experiments/counterfeits", "extraction", "judge", "harness", "sandbox"],
             store=FOLDER.store,
             execution=EXECUTION,
             **PROTOCOL,
@@ -85,6 +84,6 @@ rule score_counterfeits:
     resources:
         **PLAN.resources(),
     params:
-        **stage("score_counterfeits", code=["experiments/counterfeits", "analysis"], **SELECTING),
+        **stage("score_counterfeits", **SELECTING),
     shell:
         RUN

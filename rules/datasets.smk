@@ -10,7 +10,6 @@ rule load_tasks:
     params:
         **stage(
             "load_tasks",
-            code=["pipeline/load_tasks.py", "datasets"],
             files=lambda w: source_hash(STUDY.datasets[w.dataset].path),
             settings=lambda w: STUDY.datasets[w.dataset].model_copy(update={"limit": None, "examples": None}),
             tested=STUDY.pick is None,
@@ -31,7 +30,6 @@ rule prepare_image:
     params:
         **stage(
             "prepare_image",
-            code=["pipeline/prepare_image.py", "pipeline/task_imports.py", "sandbox", "environments"],
             store=FOLDER.store,
             settings=lambda w: STUDY.datasets[w.dataset].model_copy(update={"examples": None}),
             execution=EXECUTION,
@@ -58,7 +56,6 @@ rule check_references:
     params:
         **stage(
             "check_references",
-            code=["pipeline/check_references", "pipeline/load_tasks.py", "datasets", "judge", "harness", "sandbox"],
             store=FOLDER.store,
             settings=lambda w: STUDY.datasets[w.dataset].model_copy(update={"examples": None}),
             execution=EXECUTION,
@@ -83,7 +80,6 @@ rule add_examples:
     params:
         **stage(
             "add_examples",
-            code=["pipeline/add_examples", "judge", "harness", "sandbox"],
             store=FOLDER.store,
             examples=lambda w: STUDY.datasets[w.dataset].examples,
             execution=EXECUTION,

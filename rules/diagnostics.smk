@@ -14,6 +14,6 @@ rule diagnose:
     resources:
         **PLAN.resources(),
     params:
-        **stage("diagnose", code=["experiments/diagnostics", "analysis"], **SELECTING),
+        **stage("diagnose", **SELECTING),
     shell:
         RUN

@@ -17,9 +17,7 @@ rule execute:
     resources:
         **PLAN.resources(Work.CELLS),
     params:
-        **stage(
-            "execute", code=["pipeline/execute.py", "judge", "harness", "sandbox"], store=FOLDER.store, shards=SHARDS, execution=EXECUTION
-        ),
+        **stage("execute", store=FOLDER.store, shards=SHARDS, execution=EXECUTION),
     shell:
         RUN
 
@@ -35,7 +33,7 @@ rule join_shards:
         "logs/join_shards@{dataset}@{model}.log",
     localrule: True
     params:
-        **stage("join_shards", code=["pipeline/join_shards.py", "analysis"]),
+        **stage("join_shards"),
     shell:
         RUN
 
@@ -53,6 +51,6 @@ rule export_samples:
         "logs/export_samples@{dataset}@{model}.log",
     localrule: True
     params:
-        **stage("export_samples", code=["pipeline/export_samples.py", "extraction"]),
+        **stage("export_samples"),
     shell:
         RUN

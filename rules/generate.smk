@@ -1,4 +1,4 @@
-SAMPLING = asking("sample", code=["pipeline/sample.py", "generation"], seeds=STUDY.seeds)
+SAMPLING = asking("sample", seeds=STUDY.seeds)
 
 
 rule import_samples:
@@ -15,7 +15,6 @@ rule import_samples:
     params:
         **stage(
             "import_samples",
-            code=["pipeline/import_samples.py", "datasets"],
             files=lambda w: [source_hash(model_of(w).samples), source_hash(model_of(w).tests)],
             settings=model_of,
             datasets=lambda w: {name: STUDY.datasets[name] for name in STUDY.datasets_of(w.model)},
@@ -78,6 +77,6 @@ rule extract:
     resources:
         **PLAN.resources(),
     params:
-        **stage("extract", code=["pipeline/extract.py", "extraction"], store=FOLDER.store),
+        **stage("extract", store=FOLDER.store),
     shell:
         RUN

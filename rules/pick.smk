@@ -16,7 +16,6 @@ rule pick:
     params:
         **stage(
             "pick",
-            code=["experiments/pick", "analysis", "judge", "harness", "sandbox", "extraction"],
             store=FOLDER.store,
             settings=STUDY.pick,
             execution=EXECUTION,

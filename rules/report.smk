@@ -16,7 +16,7 @@ rule leave_empty:
         "logs/leave_empty.log",
     localrule: True
     params:
-        **stage("leave_empty", code=["pipeline/leave_empty.py"], headers=EMPTY_TABLES),
+        **stage("leave_empty", headers=EMPTY_TABLES),
     shell:
         RUN
 
@@ -34,7 +34,7 @@ rule join_claims:
         "logs/join_claims.log",
     localrule: True
     params:
-        **stage("join_claims", code=["pipeline/join_claims.py"]),
+        **stage("join_claims"),
     shell:
         RUN
 
@@ -58,7 +58,7 @@ checkpoint report:
     resources:
         **PLAN.resources(Work.DRAWING),
     params:
-        **stage("report", code=["report", "display", "experiments", "analysis"], files=SELECTING["files"], study=STUDY),
+        **stage("report", files=SELECTING["files"], study=STUDY),
     shell:
         RUN
 
@@ -90,7 +90,6 @@ rule finish:
     params:
         **stage(
             "finish",
-            code=["pipeline/finish.py"],
             inputs=lambda w: [source_hash(str(path)) for path in STUDY.user_files],
         ),
     shell:

@@ -17,7 +17,6 @@ rule score:
     params:
         **stage(
             "score",
-            code=["experiments/selection", "analysis"],
             baseline=STUDY.baseline or next(iter(STUDY.models)),
             points={name: model.point for name, model in STUDY.models.items() if model.point},
             **SELECTING,

@@ -8,6 +8,6 @@ rule simulate:
         "logs/simulate.log",
     localrule: True
     params:
-        **stage("simulate", code=["experiments/theory", "analysis"]),
+        **stage("simulate"),
     shell:
         RUN

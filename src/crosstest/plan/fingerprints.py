@@ -3,21 +3,17 @@
 from functools import cache
 from pathlib import Path
 
+from crosstest.plan.code_files import code_files
 from crosstest.records.section import PUBLIC
-from crosstest.system.files import PACKAGE, WORKFLOW, digest, file_sha256, visible_files
+from crosstest.system.files import WORKFLOW, digest, file_sha256, visible_files
 from crosstest.system.user_code import fingerprint
-
-# What any stage may use without naming it.
-_FOUNDATIONS = ("records", "results", "store", "syntax", "system")
 
 
 @cache
-def code_hash(script: str, *parts: str) -> str:
-    """A hash of a rule's script, the foundations, and the files and folders of the package that the rule names."""
-    paths = [WORKFLOW / "scripts" / f"{script}.py", *(PACKAGE / part for part in (*_FOUNDATIONS, *parts))]
-    if "sandbox" in parts:
-        paths.append(WORKFLOW / "envs" / "images")
-    return digest([_hash_once(path) for path in paths])
+def code_hash(script: str) -> str:
+    """A hash of a rule's script and of all the code and data that it uses. It does not depend on where they are."""
+    files = code_files(WORKFLOW / "scripts" / f"{script}.py")
+    return digest(sorted((path.name, _hash_once(path)) for path in files))
 
 
 def source_hash(source: str | None, within: Path | None = None) -> str | None:
@@ -41,4 +37,4 @@ def weights_stamp(model: str | None) -> str | None:
     return digest([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in visible_files(Path(model))])
 
 
-_hash_once = cache(_content_hash)
+_hash_once = cache(file_sha256)
