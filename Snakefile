@@ -20,7 +20,7 @@ wildcard_constraints:
 
 rule all:
     input:
-        FOLDER.picks if STUDY.pick else [*RESULTS, figures, FOLDER.finished],
+        [*RESULTS, figures, FOLDER.finished] if STUDY.scored else STUDY.last_file(FOLDER),
 
 
 include: "rules/datasets.smk"

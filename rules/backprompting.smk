@@ -1,3 +1,9 @@
+from functools import partial
+
+from crosstest.experiments.backprompting.views import backprompted, trajectories_file
+
+BACKPROMPTED = backprompted(STUDY, STUDY.backprompting)
+TRAJECTORIES = partial(trajectories_file, FOLDER)
 BACKPROMPTING = asking(
     "backprompt",
     seeds=STUDY.seeds,
@@ -9,7 +15,7 @@ BACKPROMPTING = asking(
 rule fetch_engine_for_backprompt:
     """Count the missing requests. If there are any, fetch the engine and the weights."""
     input:
-        after_twins(FOLDER.trajectories, STUDY.backprompted),
+        after_twins(TRAJECTORIES, BACKPROMPTED),
         FOLDER.replies(*PAIR),
         tasks=FOLDER.tasks(DATASET),
     output:
@@ -30,7 +36,7 @@ rule backprompt:
         tasks=FOLDER.tasks(DATASET),
     output:
         usage=FOLDER.usage(*PAIR, "backprompt"),
-        trajectories=FOLDER.trajectories(*PAIR),
+        trajectories=TRAJECTORIES(*PAIR),
     log:
         "logs/backprompt@{dataset}@{model}.log",
     benchmark:
@@ -47,9 +53,9 @@ rule backprompt:
 rule score_rounds:
     """Score the arms round by round, beside independent sampling."""
     input:
-        trajectories=keyed(FOLDER.trajectories, STUDY.backprompted),
-        matrices=keyed(FOLDER.matrices, STUDY.backprompted),
-        replies=keyed(FOLDER.replies, STUDY.backprompted),
+        trajectories=keyed(TRAJECTORIES, BACKPROMPTED),
+        matrices=keyed(FOLDER.matrices, BACKPROMPTED),
+        replies=keyed(FOLDER.replies, BACKPROMPTED),
         tasks=keyed(FOLDER.tasks, STUDY.datasets),
     output:
         tables=tables_of("backprompting"),

@@ -95,11 +95,6 @@ def tables_of(experiment):
     return tables(next(each.tables for each in EXPERIMENTS if each.name == experiment), experiment)
 
 
-def sets_of(wildcards):
-    """Each generator's counterfeits on a dataset."""
-    return keyed(FOLDER.counterfeits, [pair for pair in STUDY.pairs if pair[0] == wildcards.dataset])
-
-
 def model_of(wildcards):
     return STUDY.models[wildcards.model]
 

@@ -1,5 +1,16 @@
+from functools import partial
+
+from crosstest.experiments.counterfeits.views import judgements_file, judging, sets_file
+
+JUDGES = judging(STUDY, STUDY.counterfeits)
+SETS, JUDGEMENTS = partial(sets_file, FOLDER), partial(judgements_file, FOLDER)
 PROTOCOL = dict(counterfeits=STUDY.counterfeits, seed=STUDY.seeds[0])
 JUDGING = asking("judge", **PROTOCOL)
+
+
+def sets_of(wildcards):
+    """Each generator's counterfeits on a dataset."""
+    return keyed(SETS, [pair for pair in STUDY.pairs if pair[0] == wildcards.dataset])
 
 
 rule mine:
@@ -8,7 +19,7 @@ rule mine:
         tasks=FOLDER.tasks(DATASET),
         matrices=FOLDER.matrices(*PAIR),
     output:
-        sets=FOLDER.counterfeits(*PAIR),
+        sets=SETS(*PAIR),
     log:
         "logs/mine@{dataset}@{model}.log",
     benchmark:
@@ -30,7 +41,7 @@ rule mine:
 rule fetch_engine_for_judge:
     """Count the missing answers. If there are any, fetch the engine and the weights."""
     input:
-        after_twins(FOLDER.judgements, STUDY.judging, sampled_alike=False),
+        after_twins(JUDGEMENTS, JUDGES, sampled_alike=False),
         tasks=FOLDER.tasks(DATASET),
         sets=sets_of,
     output:
@@ -52,7 +63,7 @@ rule judge:
         sets=sets_of,
     output:
         usage=FOLDER.usage(*PAIR, "judge"),
-        judgements=FOLDER.judgements(*PAIR),
+        judgements=JUDGEMENTS(*PAIR),
     log:
         "logs/judge@{dataset}@{model}.log",
     benchmark:
@@ -69,9 +80,9 @@ rule judge:
 rule score_counterfeits:
     """Score the mining and the judges."""
     input:
-        sets=keyed(FOLDER.counterfeits, STUDY.pairs),
+        sets=keyed(SETS, STUDY.pairs),
         matrices=keyed(FOLDER.matrices, STUDY.pairs),
-        judgements=keyed(FOLDER.judgements, STUDY.judging),
+        judgements=keyed(JUDGEMENTS, JUDGES),
         tasks=keyed(FOLDER.tasks, STUDY.datasets),
     output:
         tables=tables_of("counterfeits"),

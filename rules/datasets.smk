@@ -12,7 +12,7 @@ rule load_tasks:
             "load_tasks",
             files=lambda w: source_hash(STUDY.datasets[w.dataset].path),
             settings=lambda w: STUDY.datasets[w.dataset].model_copy(update={"limit": None, "examples": None}),
-            tested=STUDY.pick is None,
+            tested=STUDY.scored,
         ),
     shell:
         RUN

@@ -1,11 +1,14 @@
+from crosstest.experiments.pick.views import picks_file
+
+
 rule pick:
     """Pick each task's best program, among the samples and the rounds of feedback."""
     input:
+        [path for _, path in STUDY.rounds_files(FOLDER)],
         matrices=keyed(FOLDER.matrices, STUDY.pairs),
-        trajectories=keyed(FOLDER.trajectories, STUDY.backprompted),
         tasks=keyed(FOLDER.tasks, STUDY.datasets),
     output:
-        picks=FOLDER.picks,
+        picks=picks_file(FOLDER),
     log:
         "logs/pick.log",
     benchmark:
@@ -18,6 +21,7 @@ rule pick:
             "pick",
             store=FOLDER.store,
             settings=STUDY.pick,
+            rounds=STUDY.rounds_files(FOLDER),
             execution=EXECUTION,
             **SELECTING,
         ),

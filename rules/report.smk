@@ -1,7 +1,6 @@
-from crosstest.experiments import idle
 from crosstest.records.claims import CLAIMS
 
-EMPTY_TABLES = {table.name: table.header for experiment in idle(STUDY) for table in experiment.tables}
+EMPTY_TABLES = {table.name: table.header for experiment in STUDY.idle for table in experiment.tables}
 CLAIMS_FILES = [FOLDER.claims(experiment) for experiment in targets.claiming(STUDY)]
 
 
@@ -11,7 +10,7 @@ rule leave_empty:
         BIRTH,
     output:
         tables=keyed(FOLDER.table, EMPTY_TABLES),
-        claims=[FOLDER.claims(experiment.name) for experiment in idle(STUDY) if experiment.claims],
+        claims=[FOLDER.claims(experiment.name) for experiment in STUDY.idle if experiment.claims],
     log:
         "logs/leave_empty.log",
     localrule: True
@@ -21,7 +20,8 @@ rule leave_empty:
         RUN
 
 
-ruleorder: leave_empty > diagnose > simulate
+for experiment in STUDY.idle:
+    workflow.ruleorder("leave_empty", experiment.rule)
 
 
 rule join_claims:

@@ -10,7 +10,7 @@ rule score:
         "logs/score.log",
     benchmark:
         "logs/benchmarks/score.tsv"
-    priority: 1  # the main table comes before the diagnostics
+    priority: 1  # the main table comes before the others
     threads: PLAN.threads()
     resources:
         **PLAN.resources(),

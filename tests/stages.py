@@ -5,12 +5,15 @@ from importlib import import_module
 
 from crosstest.datasets.settings import Dataset
 from crosstest.experiments import EXPERIMENTS
+from crosstest.experiments.backprompting.views import trajectories_file
+from crosstest.experiments.counterfeits.views import judgements_file, sets_file
 from crosstest.generation.spending import Account
 from crosstest.plan import targets
 from crosstest.records.cases import Call, CallTest, encoded
 from crosstest.records.claims import CLAIMS
 from crosstest.records.views import write_view
 from crosstest.report import tables as own
+from crosstest.results.folder import Folder
 
 
 def call(name, folder, **given):
@@ -23,21 +26,28 @@ def call(name, folder, **given):
 
 def on_pair(name, folder, dataset, model="m", **given):
     paths = {view: getattr(folder, view)(dataset) for view in ("source", "image", "checked", "tasks")}
-    views = ("replies", "programs", "suites", "matrices", "samples", "trajectories", "judgements")
+    views = ("replies", "programs", "suites", "matrices", "samples")
     paths |= {view: getattr(folder, view)(dataset, model) for view in views}
     paths["usage"] = folder.usage(dataset, model, name.rpartition(".")[2].partition(":")[0])
-    paths["sets"] = folder.counterfeits(dataset, model)
+    paths["trajectories"] = trajectories_file(folder, dataset, model)
+    paths["judgements"] = judgements_file(folder, dataset, model)
+    paths["sets"] = sets_file(folder, dataset, model)
     return call(name, folder, **paths | {"dataset": dataset, "model": model} | given)
 
 
 def scoring(name, folder, pairs=(), selection=None, judging=(), points=None):
     (experiment,) = (each for each in EXPERIMENTS if each.name == name)
-    views = {"matrices": "matrices", "replies": "replies", "trajectories": "trajectories", "sets": "counterfeits"}
+    views = {
+        "matrices": Folder.matrices,
+        "replies": Folder.replies,
+        "trajectories": trajectories_file,
+        "sets": sets_file,
+    }
     call(
         f"experiments.{name}.{experiment.rule}",
         folder,
-        **{key: {pair: getattr(folder, view)(*pair) for pair in pairs} for key, view in views.items()},
-        judgements={pair: folder.judgements(*pair) for pair in judging},
+        **{key: {pair: view(folder, *pair) for pair in pairs} for key, view in views.items()},
+        judgements={pair: judgements_file(folder, *pair) for pair in judging},
         tasks={dataset: folder.tasks(dataset) for dataset, _ in pairs},
         tables={table.name: folder.table(table.name) for table in experiment.tables},
         claims=folder.claims(name),
@@ -109,7 +119,7 @@ def mine(folder, dataset, model, counterfeits, execution, seed):
 
 def judge(folder, dataset, model, generators, *settings, function="judge"):
     names = ("settings", "sampling", "prompts", "counterfeits", "execution", "seed")
-    sets = {(dataset, generator): folder.counterfeits(dataset, generator) for generator in generators}
+    sets = {(dataset, generator): sets_file(folder, dataset, generator) for generator in generators}
     given = dict(zip(names, settings, strict=True), sets=sets)
     return on_pair(f"experiments.counterfeits.judge:{function}", folder, dataset, model, **given)
 

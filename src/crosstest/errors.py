@@ -3,9 +3,18 @@
 import difflib
 from collections.abc import Iterable
 
+Key = tuple[str | int, ...]  # the way to a value of a study file
+
 
 class InputError(ValueError):
     """A user's mistake. The message names the place and the remedy, and the command exits 2."""
+
+
+class StudyError(Exception):
+    """A mistake at one key of a study. Whoever read the file turns it into an `InputError` with the line."""
+
+    def __init__(self, key: Key, problem: str) -> None:
+        self.key, self.problem = key, problem
 
 
 class JobError(RuntimeError):

@@ -2,11 +2,11 @@
 
 import pytest
 
+from crosstest.experiments.backprompting.records import Round, Trajectory
 from crosstest.experiments.backprompting.settings import Arm
 from crosstest.records.cells import Matrix, Outcome
 from crosstest.records.replies import Reply, Sample
 from crosstest.records.tasks import Task
-from crosstest.records.trajectories import Round, Trajectory
 from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table
@@ -48,7 +48,7 @@ class MadeUp:
         write_view(self.folder.tasks(dataset), tasks)
         write_view(self.folder.replies(dataset, model), samples)
         write_view(self.folder.matrices(dataset, model), matrices)
-        write_view(self.folder.trajectories(dataset, model), trajectories)
+        write_view(trajectories_file(self.folder, dataset, model), trajectories)
         return dataset, model
 
     def table(self, name, **where):

@@ -6,12 +6,14 @@ from collections import Counter
 
 import stages
 
+from crosstest.experiments.backprompting.records import Round, Trajectory
+from crosstest.experiments.backprompting.views import backprompted, trajectories_file
+from crosstest.experiments.counterfeits.records import Judgement, Specimen
+from crosstest.experiments.counterfeits.views import judgements_file, judging, sets_file
 from crosstest.plan import targets
 from crosstest.records.cells import Matrix, Outcome
-from crosstest.records.counterfeits import Judgement, Specimen
 from crosstest.records.replies import Reply, Sample
 from crosstest.records.tasks import Example, Task
-from crosstest.records.trajectories import Round, Trajectory
 from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
 from crosstest.study.whole import Study
@@ -85,7 +87,7 @@ def write_pair(folder, pair, matrices, trajectories=(), endings=None):
                 samples.append(Sample(**place, form="reply", reply=reply))
     write_view(folder.replies(*pair), samples)
     write_view(folder.matrices(*pair), matrices)
-    write_view(folder.trajectories(*pair), trajectories)
+    write_view(trajectories_file(folder, *pair), trajectories)
 
 
 def score(folder, study, everything=False):
@@ -98,9 +100,9 @@ def score(folder, study, everything=False):
         return tables
     tables += stages.diagnose(folder, study.pairs, study.selection) + stages.simulate(folder)
     if study.backprompting:
-        tables += stages.score_rounds(folder, study.backprompted, study.selection)
+        tables += stages.score_rounds(folder, backprompted(study, study.backprompting), study.selection)
     if study.counterfeits:
-        tables += stages.score_counterfeits(folder, study.pairs, study.judging, study.selection)
+        tables += stages.score_counterfeits(folder, study.pairs, judging(study, study.counterfeits), study.selection)
     return tables + stages.join_claims(folder, targets.claiming(study))
 
 
@@ -143,17 +145,17 @@ def random_folder(root, study, tasks=6, programs=4):
             skill = strength * chance.random()
             for seed in study.seeds:
                 matrices.append(random_matrix(chance, task_id, seed, [skill] * programs, programs))
-                for arm in study.backprompting.arms if pair in study.backprompted else []:
+                for arm in study.backprompting.arms if pair in backprompted(study, study.backprompting) else []:
                     oracle, count = arm.feedback == "oracle", study.backprompting.rounds
                     skills = [skill + (0.35 if oracle else 0.1) * (1 - 0.7**number) for number in range(count)]
                     played = random_matrix(chance, task_id, seed, skills, 0 if oracle else count)
                     trajectories.append(trajectory(played, arm, tokens=500 if oracle else 900))
         write_pair(folder, pair, matrices, trajectories)
         sets[pair] = [specimen for one in matrices for specimen in _set_of(one)]
-        write_view(folder.counterfeits(*pair), sets[pair])
-    for dataset, judge in study.judging:
+        write_view(sets_file(folder, *pair), sets[pair])
+    for dataset, judge in judging(study, study.counterfeits):
         asked = [(pair[1], one) for pair in study.pairs if pair[0] == dataset for one in sets[pair]]
-        write_view(folder.judgements(dataset, judge), [_judgement(chance, *question) for question in asked])
+        write_view(judgements_file(folder, dataset, judge), [_judgement(chance, *question) for question in asked])
     return folder
 
 

@@ -15,6 +15,7 @@ from report import made_up
 from report.made_up import matrix, task
 from stages import write_report
 
+from crosstest.experiments.counterfeits.views import judgements_file, sets_file
 from crosstest.records.views import write_view
 from crosstest.report import basis, explorer, page
 from crosstest.results.folder import Folder
@@ -98,8 +99,8 @@ def test_a_study_with_no_results_and_no_sandbox(tmp_path):
     study = made_up.study_of(execution={"sandbox": "none"}, backprompting={}, counterfeits={"per_label": 3})
     made_up.write_dataset(folder, "d", [task("a", left_out="The reference fails.")], sandbox="none")
     made_up.write_pair(folder, ("d", "m"), [])
-    write_view(folder.counterfeits("d", "m"), [])
-    write_view(folder.judgements("d", "m"), [])
+    write_view(sets_file(folder, "d", "m"), [])
+    write_view(judgements_file(folder, "d", "m"), [])
     tables = [name for name in made_up.score(folder, study, everything=True) if not name.startswith("theory")]
     write_report(folder, study, tables)
     text = prose(folder)
@@ -136,7 +137,7 @@ def test_the_page_says_what_it_cut(small, tmp_path, monkeypatch):
     monkeypatch.setattr(page, "MOST_ROWS", 3)
     write_report(folder, Study.model_validate_json(folder.study.read_bytes()), ["selection"])
     text = prose(folder)
-    assert "2 of 5 matrices and trajectories are left out" in text
+    assert "2 of 5 runs are left out" in text
     assert "These are the first 3 of 4 rows." in text
     assert "This figure is left out" in text
     assert "data:image" not in folder.report.read_text()

@@ -6,13 +6,13 @@ from report.made_up import matrix, task
 from stages import write_report
 
 from crosstest.display.notes import missing_notes, pool_notes
+from crosstest.reading.audit import audit
 from crosstest.reading.compare import compare
 from crosstest.reading.frames import Results
 from crosstest.records.replies import MISSING, Reply, Sample
 from crosstest.records.views import read_view, write_view
 from crosstest.report import explorer
 from crosstest.report.terminal import print_selection
-from crosstest.results.audit import audit
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table
 

@@ -8,10 +8,10 @@ from report import made_up
 from report.made_up import matrix, task
 
 from crosstest.errors import InputError, JobError
+from crosstest.reading.audit import audit
 from crosstest.records.cells import Outcome
 from crosstest.report.terminal import print_audit, print_selection
-from crosstest.results import audit as auditing
-from crosstest.results.audit import audit
+from crosstest.results import tracer
 from crosstest.results.folder import Folder
 from crosstest.results.tables import write_table
 
@@ -32,7 +32,7 @@ def no_sandbox(monkeypatch):
         asked.append(execution)
         raise JobError("No sandbox works here.")
 
-    monkeypatch.setattr(auditing, "Runner", refuse)
+    monkeypatch.setattr(tracer, "Runner", refuse)
     return asked
 
 

@@ -1,1 +1,1 @@
-"""Selectors, statistics and theory: NumPy and SciPy, no I/O."""
+"""Selectors and statistics: NumPy and SciPy, no I/O."""

@@ -13,7 +13,7 @@ from crosstest.records.cells import Matrix
 
 
 def usable(selectors: Iterable[str], matrix: Matrix) -> list[str]:
-    """`likelihood` is only for a model that gave log-probabilities, and `last` for backprompting's own tables."""
+    """`likelihood` is only for a model that gave log-probabilities, and `last` for tables of rounds."""
     return [name for name in selectors if name != "last" and (name != "likelihood" or matrix.logprobs)]
 
 

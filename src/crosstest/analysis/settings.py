@@ -9,7 +9,7 @@ from crosstest.analysis.selectors import FORMULAS
 from crosstest.errors import suggest
 from crosstest.records.section import Count, Section
 
-# `oracle` has seen the hidden test, and `last` is the latest round of backprompting, so neither is a formula.
+# `oracle` has seen the hidden test, and `last` is the latest round of feedback, so neither is a formula.
 NAMES = ("random", "oracle", *list(FORMULAS)[1:], "last")
 _OWN = re.compile(r"(.+\.py):([^\W\d]\w*)")
 
@@ -44,5 +44,5 @@ class Selection(Section):
 
     @property
     def built_in(self) -> list[str]:
-        """In the tables' order, with `oracle` last. `last` belongs to backprompting alone."""
+        """In the tables' order, with `oracle` last. `last` belongs to tables of rounds alone."""
         return [name for name in (*FORMULAS, "oracle") if self.selectors is None or name in self.selectors]

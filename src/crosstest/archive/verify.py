@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from crosstest import experiments
 from crosstest.analysis.settings import NAMES
 from crosstest.archive.unpack import format_of, unpack
 from crosstest.errors import JobError
@@ -93,10 +92,10 @@ def _recompute(folder: Folder, unchecked: list[str]) -> Iterator[str]:
     archived = {
         path: rows[~rows["selector"].isin(unchecked)] if "selector" in rows else rows for path, rows in archived.items()
     }
-    idle = experiments.idle(study) if format_of(folder.root) > 1 else []
+    idle = study.idle if format_of(folder.root) > 1 else []
     shutil.rmtree(paths[0].parent, ignore_errors=True)
     rules = [
-        *(each.rule for each in experiments.of(study) if each not in idle),
+        *(each.rule for each, _ in study.experiments if each not in idle),
         *["leave_empty"] * bool(idle),
         "join_claims",
     ]

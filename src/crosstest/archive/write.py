@@ -62,8 +62,11 @@ def _is_archive(path: Path) -> bool:
 
 def _entries(folder: Folder) -> Entries:
     study = read_study(folder)
-    if study.pick:
-        raise InputError(f"{folder.root} holds picks, which have no scores to verify. Share its picks.jsonl instead.")
+    if not study.scored:
+        result = study.last_file(folder)
+        raise InputError(
+            f"{folder.root} holds {result.stem}, which have no scores to verify. Share its {result.name} instead."
+        )
     for loss in lost_replies(study, folder):
         raise InputError(
             f"{loss}. Restore {folder.store} from a copy, or run the study again, which asks for them anew."

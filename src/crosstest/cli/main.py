@@ -14,7 +14,7 @@ from crosstest.cli.export import export
 from crosstest.cli.init import init
 from crosstest.cli.pick import pick
 from crosstest.cli.run import run
-from crosstest.cli.show import show
+from crosstest.cli.show import add_experiments_options, show
 from crosstest.cli.status import status
 from crosstest.cli.verify import verify
 from crosstest.errors import InputError, JobError
@@ -34,6 +34,8 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     words = sys.argv[1:]
     split = words.index("--") if "--" in words and words[0] in ("run", "eval", "pick") else len(words)
+    if words[:1] == ["show"]:
+        add_experiments_options()
     try:
         app(words[:split], prog_name="crosstest", obj=words[split + 1 :])
     except (InputError, JobError, OSError) as error:

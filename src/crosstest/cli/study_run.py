@@ -67,10 +67,10 @@ def run_study(
     if status:
         ending = f"Finished work is kept: run the same command to go on. The logs are in {folder.logs}."
         raise JobError(f"{failure_reasons(folder, log)}\n{ending}")
-    if study.pick and folder.picks.exists():
-        from crosstest.report.terminal import print_picks
+    if not study.scored and study.last_file(folder).exists():
+        from crosstest.report.terminal import print_summaries
 
-        print_picks(folder)
+        print_summaries(folder, study)
     elif folder.finished.exists():
         from crosstest.report.terminal import print_selection
 

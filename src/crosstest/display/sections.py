@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from crosstest.display.listings import Listing
 from crosstest.records.tables import Table
-from crosstest.study.whole import Study
 
 Tables = Mapping[str, pd.DataFrame]
 MOST_PANELS = 4  # down or across, in one figure
@@ -53,12 +53,13 @@ class Section:
     parts: tuple[Plot | Listing, ...]
     glossary: tuple[tuple[str, str], ...] = ()
     # What a reader must know before comparing scores. It is said here, and at the top of the page.
-    notices: Callable[[Study, Tables], Iterable[str]] = lambda study, tables: ()
-    needed: Callable[[Study, Tables], bool] = lambda study, tables: True  # on the page; its files are written anyway
+    # It is given the experiment's own section of the study, which is None if the study does not run it.
+    notices: Callable[[Any, Tables], Iterable[str]] = lambda settings, tables: ()
+    needed: Callable[[Tables], bool] = lambda tables: True  # on the page; its files are written anyway
     stages: tuple[str, ...] = ("sample",)  # whose replies its scores rest on
 
 
-def has_cases(_: Study, tables: Tables) -> bool:
+def has_cases(tables: Tables) -> bool:
     return bool((tables["coverage"]["untested"] < tables["coverage"]["scored"]).any())
 
 

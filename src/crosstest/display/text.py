@@ -4,8 +4,6 @@ import csv
 import re
 from pathlib import Path
 
-SAMPLING = "independent sampling"
-
 # Control codes, the marks that reorder text, and halves of surrogate pairs.
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -35,9 +33,3 @@ def read_csv(path: Path) -> list[dict[str, str]]:
     """The rows of a result table, for code that cannot wait for pandas."""
     with path.open(newline="", encoding="utf-8") as file:
         return [{name: value.removeprefix("'") for name, value in row.items()} for row in csv.DictReader(file)]
-
-
-def arm_name(feedback: str, order: str, memory: str) -> str:
-    if feedback == "none":
-        return SAMPLING
-    return f"{feedback}, {order}, {memory}{' (saw hidden test)' if feedback == 'oracle' else ''}"

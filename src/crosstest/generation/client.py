@@ -152,7 +152,7 @@ class Client:
         if not values:
             return None
         value = self._choices.choose(key, values)
-        # A reply that sampling bought is not counted again by backprompting, nor by a later point of a sweep.
+        # A reply that sampling bought is not counted again by an experiment, nor by a later point of a sweep.
         shared = value.get("model") in self._account.twins or self._job.follows(value["job"])
         reply = Reply.model_validate(value)
         self._usage.add(key, request.purpose, reply, refused=bool(value.get("refused")), shared=shared)

@@ -60,6 +60,11 @@ class SharedSettings(Section):
         sources += [file for file, _ in self.selection.own]
         return [Path(source) for source in dict.fromkeys(sources) if source and not source.startswith(PUBLIC)]
 
+    @property
+    def scored(self) -> bool:
+        """Whether programs are scored by hidden tests. `Study` says no if an experiment has a `result` of its own."""
+        return True
+
     def prompts_of(self, model: str) -> dict[str, str]:
         return self.prompts | self.models[model].prompts
 

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,11 +10,10 @@ from crosstest.datasets.benchmarks import BENCHMARKS
 from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
 from crosstest.errors import InputError
-from crosstest.experiments.backprompting import backprompt as backprompting
-from crosstest.experiments.counterfeits import judge as judging
 from crosstest.generation.probes import gpus_of, weights_gb
 from crosstest.generation.spending import spent, terms_of
 from crosstest.pipeline import sample as sampling
+from crosstest.pipeline.experiment import Forecast
 from crosstest.pipeline.load_tasks import named_tasks
 from crosstest.reading.opening import read_study
 from crosstest.records.replies import Sample
@@ -114,7 +114,7 @@ def _count(study: Study, folder: Folder) -> Iterator[tuple[str, str, str, int]]:
                 tasks = list(_future_tasks(study, before, folder, dataset))
                 write_view(future.tasks(dataset), tasks)
             count = len(tasks) if before else _size(study.datasets[dataset])
-            # Feedback depends on verdicts, and mined sets on samples too.
+            # What an experiment asks may depend on verdicts.
             same_verdicts = (
                 before is not None and before.execution == study.execution and all(t.time_limit for t in tasks)
             )
@@ -132,23 +132,12 @@ def _count(study: Study, folder: Folder) -> Iterator[tuple[str, str, str, int]]:
                 if before:
                     most = sampling.missing_samples(**asking, seeds=study.seeds)
                 yield "sampling", dataset, model, most
-                if study.backprompting and (dataset, model) in study.backprompted:
-                    most = count * len(study.seeds) * backprompting.most_requests(study.backprompting)
-                    if same_verdicts:
-                        most = backprompting.missing_rounds(
-                            **asking, seeds=study.seeds, backprompting=study.backprompting, execution=study.execution
-                        )
-                    yield "backprompting", dataset, model, most
-                if study.counterfeits and (dataset, model) in study.judging:
-                    most = count * len(study.models_of(dataset)) * judging.most_requests(study.counterfeits)
-                    if same_verdicts and before and _same_sets(study, before, folder, dataset):
-                        sets = {
-                            (dataset, name): folder.counterfeits(dataset, name) for name in study.models_of(dataset)
-                        }
-                        most = judging.missing_judgements(
-                            **asking, sets=sets, counterfeits=study.counterfeits, seed=study.seeds[0]
-                        )
-                    yield "judging by", dataset, model, most
+                for experiment, settings in study.experiments:
+                    requests, estimate = experiment.requests, experiment.part("estimate")
+                    if requests and estimate and (dataset, model) in requests.pairs(study, settings):
+                        still_hold = partial(_still_hold, study, before, folder, experiment.name)
+                        job = Forecast(dataset, model, count, folder, asking, same_verdicts, still_hold)
+                        yield requests.label, dataset, model, estimate.requests_left(study, settings, job)
 
 
 def _size(dataset: Dataset) -> int:
@@ -168,9 +157,7 @@ def _future_tasks(study: Study, before: Study, folder: Folder, dataset: str) -> 
     views = (folder.source(dataset), folder.checked(dataset), folder.tasks(dataset))
     source, checked, kept = ({t.task_id: t for t in read_view(view, Task)} if view.exists() else {} for view in views)
     same_examples = dataset in before.datasets and before.datasets[dataset].examples == settings.examples
-    chosen = [
-        task for task in named_tasks(read_tasks(settings, study.pick is None), dataset, settings) if not task.left_out
-    ]
+    chosen = [task for task in named_tasks(read_tasks(settings, study.scored), dataset, settings) if not task.left_out]
     for task in chosen[: settings.limit]:
         known = source.get(task.task_id) == task and task.task_id in checked
         if known and checked[task.task_id].left_out and before.execution == study.execution:
@@ -184,11 +171,12 @@ def _future_tasks(study: Study, before: Study, folder: Folder, dataset: str) -> 
             yield task
 
 
-def _same_sets(study: Study, before: Study, folder: Folder, dataset: str) -> bool:
-    sections = {"seeds", "datasets", "models", "sampling", "prompts", "counterfeits"}
-    mined = [folder.counterfeits(dataset, model) for model in study.models_of(dataset)]
-    if study.model_dump(include=sections) != before.model_dump(include=sections) or not all(map(Path.exists, mined)):
+def _still_hold(study: Study, before: Study | None, folder: Folder, experiment: str, views: list[Path]) -> bool:
+    """Whether an experiment's views of the last run come from the samples and settings that the study has now."""
+    sections = {"seeds", "datasets", "models", "sampling", "prompts", experiment}
+    same_settings = before is not None and study.model_dump(include=sections) == before.model_dump(include=sections)
+    if not same_settings or not all(map(Path.exists, views)):
         return False
-    oldest = min(path.stat().st_mtime for path in mined)
+    oldest = min(path.stat().st_mtime for path in views)
     current = folder.finished.exists() or folder.study.stat().st_mtime < oldest
     return current and all(path.stat().st_mtime < oldest for path in study.user_files)

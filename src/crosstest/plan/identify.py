@@ -244,7 +244,7 @@ def _last_run(folder: Folder) -> tuple[dict[str, Model], list[tuple[str, Path]]]
 
 def _asked_alike(study: Study, one: str, other: str) -> bool:
     first, second = sorted((one, other))
-    sampled_alike = study.counterfeits is None  # a judge's requests do not depend on `sampling`
+    sampled_alike = all(requests.sampled_alike for requests, _ in study.requests)
     return any(
         first in study.twins_before(dataset, second, sampled_alike=sampled_alike)
         for dataset in study.datasets_of(second)

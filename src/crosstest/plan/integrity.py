@@ -45,14 +45,11 @@ class Loss:
 
 
 def asking_jobs(study: Study, folder: Folder) -> Iterator[AskingJob]:
-    for stage, pairs, view in (
-        ("sample", study.asked, folder.replies),
-        ("backprompt", study.backprompted, folder.trajectories),
-        ("judge", study.judging, folder.judgements),
-    ):
+    own = ((requests.rule, pairs, requests.view) for requests, pairs in study.requests)
+    for stage, pairs, view in (("sample", study.asked, Folder.replies), *own):
         for dataset, model in pairs:
             usage, used = folder.usage(dataset, model, stage), folder.used / f"{stage}@{dataset}@{model}.json"
-            yield AskingJob(stage, dataset, model, view(dataset, model), usage, used)
+            yield AskingJob(stage, dataset, model, view(folder, dataset, model), usage, used)
 
 
 def lost_replies(study: Study, folder: Folder) -> Iterator[Loss]:

@@ -35,8 +35,8 @@ def check_folder(study: Study, folder: Folder, report_tables: Sequence[Table] = 
 def planned_files(study: Study, folder: Folder, report_tables: Sequence[Table]) -> list[Path]:
     """What a run may write. The report claims each further figure when it draws it."""
     figures = [folder.figures / path.name for path in folder.drawn.glob("[!.]*")]
-    picks = [folder.picks] if study.pick else []
-    return [*outputs(study, folder), *files_of(report_tables, folder), folder.report, *figures, *picks]
+    results = [] if study.scored else [study.last_file(folder)]
+    return [*outputs(study, folder), *files_of(report_tables, folder), folder.report, *figures, *results]
 
 
 def written_in(folder: Folder, report_tables: Sequence[Table]) -> Written:

@@ -9,13 +9,12 @@ from crosstest.study.whole import Study
 
 def check_inputs(study: Study, origin: str, *, download: bool) -> None:
     """Read the user's prompts, tasks and samples as the stages will. Without `download`, skip what may need one."""
-    if study.selection.own or study.pick:
-        from crosstest.experiments.pick.pick import chosen_selector
+    if study.selection.own:
         from crosstest.results.selectors import selectors_of
 
         selectors_of(study.selection)
-        if study.pick:
-            chosen_selector(study.pick, study.selection)
+    for preflight, settings in study.parts("preflight"):
+        preflight.check(study, settings)
     for place, prompts in {"": study.prompts, **{f"models.{n}.": m.prompts for n, m in study.models.items()}}.items():
         if not prompts:
             continue
@@ -39,7 +38,7 @@ def check_inputs(study: Study, origin: str, *, download: bool) -> None:
     own = {name for name, dataset in study.datasets.items() if dataset.path and not dataset.path.startswith(PUBLIC)}
     sampled = {dataset for model in imported for dataset in study.datasets_of(model)}
     tasks = {
-        name: read_tasks(study.datasets[name], name in own and study.pick is None)
+        name: read_tasks(study.datasets[name], name in own and study.scored)
         for name in sorted(own | sampled if download else own)
     }
     for name, model in imported.items():

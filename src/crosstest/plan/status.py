@@ -19,7 +19,7 @@ from crosstest.system.locks import Lock
 
 def describe(folder: Folder) -> Iterator[str]:
     study, running = read_study(folder), Lock(folder.lock).is_held()
-    finished = not running and (folder.picks if study.pick else folder.finished).exists()
+    finished = not running and study.last_file(folder).exists()
     yield visible(f"{study.name}: {'running' if running else 'finished' if finished else 'stopped before its end'}")
     yield from _stages(study, folder)
     if running:
@@ -48,9 +48,8 @@ def _stages(study: Study, folder: Folder) -> Iterator[str]:
         "tasks checked": [folder.tasks(name) for name in study.datasets],
         "sampled": [folder.replies(*pair) for pair in study.pairs],
         "executed": [folder.matrices(*pair) for pair in study.pairs],
-        "backprompted": [folder.trajectories(*pair) for pair in study.backprompted],
-        "judged": [folder.judgements(*pair) for pair in study.judging],
-        "picks" if study.pick else "report": [folder.picks if study.pick else folder.finished],
+        **{requests.done: [requests.view(folder, *pair) for pair in pairs] for requests, pairs in study.requests},
+        "report" if study.scored else study.last_file(folder).stem: [study.last_file(folder)],
     }
     for stage, paths in stages.items():
         if paths:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from crosstest import experiments
 from crosstest.records.claims import CLAIMS
 from crosstest.records.tables import Table
 from crosstest.results.folder import Folder
@@ -12,12 +11,12 @@ from crosstest.study.whole import Study
 
 def tables(study: Study) -> list[Table]:
     """The tables that follow from the verdicts."""
-    return [*(table for experiment in experiments.of(study) for table in experiment.tables), CLAIMS]
+    return [*(table for experiment, _ in study.experiments for table in experiment.tables), CLAIMS]
 
 
 def claiming(study: Study) -> list[str]:
     """The experiments that test claims."""
-    return [experiment.name for experiment in experiments.of(study) if experiment.claims]
+    return [experiment.name for experiment, _ in study.experiments if experiment.claims]
 
 
 def views(study: Study, folder: Folder) -> list[Path]:
@@ -27,12 +26,13 @@ def views(study: Study, folder: Folder) -> list[Path]:
     return [
         *(view(dataset) for dataset in study.datasets for view in of_dataset),
         *(view(*pair) for pair in study.pairs for view in of_pair),
-        *(view for experiment in experiments.of(study) for view in experiment.views(study, folder)),
+        *(view for experiment, settings in study.experiments for view in experiment.views(study, settings, folder)),
+        *(requests.view(folder, *pair) for requests, pairs in study.requests for pair in pairs),
     ]
 
 
 def usage_files(study: Study, folder: Folder) -> list[Path]:
-    stages = {"sample": study.asked, "backprompt": study.backprompted, "judge": study.judging}
+    stages = {"sample": study.asked} | {requests.rule: pairs for requests, pairs in study.requests}
     return [folder.usage(*pair, stage) for stage, pairs in stages.items() for pair in pairs]
 
 

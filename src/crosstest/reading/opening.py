@@ -21,6 +21,6 @@ def read_study(folder: Folder) -> Study:
 
 def finished_folder(results: Path) -> Folder:
     folder = Folder(results)
-    if not (folder.picks if read_study(folder).pick else folder.finished).exists():
+    if not read_study(folder).last_file(folder).exists():
         raise InputError(f"{results} holds a study that has not finished. Run it again first.")
     return folder

@@ -1,12 +1,10 @@
 """Why one task scored as it did: what `crosstest show` prints."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crosstest.records.cells import Matrix, Verdict
-from crosstest.records.counterfeits import Judgement, Specimen
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
-from crosstest.records.trajectories import Trajectory
 
 
 class Failure(NamedTuple):
@@ -28,13 +26,13 @@ class Closeup(NamedTuple):
 
 
 class Run(NamedTuple):
-    """A task's samples for one seed, or one trajectory."""
+    """A task's samples for one seed, or the programs of one of an experiment's runs."""
 
-    number: int  # of its first sample, or of the trajectory, within the task
+    number: int  # of its first program, within the task
     matrix: Matrix
     choices: dict[str, list[int]]  # each selector's top scorers
     closeups: list[Closeup]
-    trajectory: Trajectory | None = None
+    noun: str = "sample"  # what a row of the matrix is called
 
 
 class ModelAudit(NamedTuple):
@@ -42,10 +40,10 @@ class ModelAudit(NamedTuple):
     model: str
     task: Task
     runs: list[Run]
-    counterfeits: list[tuple[Specimen, dict[str, Judgement]]] | None = None  # if they were asked for
+    parts: list[Any]  # what experiments add, ready for Rich to print
 
 
 class Audit(NamedTuple):
     models: list[ModelAudit]
-    overview: bool  # no sample or trajectory was named
+    overview: bool  # no sample and no part of an experiment was named
     notices: list[str]

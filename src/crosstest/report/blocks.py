@@ -10,7 +10,7 @@ import orjson
 
 
 class Run(NamedTuple):
-    """A task's samples for one seed, one of its trajectories, or its counterfeits."""
+    """A task's samples for one seed, or what an experiment offers for it."""
 
     task_id: str
     label: str

@@ -9,20 +9,18 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from crosstest.analysis.choices import best, top_scorers
-from crosstest.display.text import arm_name, clipped, counted, visible
+from crosstest.analysis.choices import best
+from crosstest.display.text import clipped, counted, visible
+from crosstest.pipeline.experiment import ExplorerRun
 from crosstest.records.case_text import arguments_text
 from crosstest.records.cells import Matrix, Verdict
-from crosstest.records.counterfeits import Judgement, Specimen
 from crosstest.records.pools import Pool
 from crosstest.records.replies import MISSING, Sample
 from crosstest.records.tasks import Pair, Task, read_outlines
-from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.report.blocks import Candidate, Run, first_that_fit
 from crosstest.report.findings import leaders
 from crosstest.results.by_task import TaskMeans, add_pass_at_k
-from crosstest.results.counterfeits import counterfeits_of
 from crosstest.results.folder import Folder
 from crosstest.results.selectors import StoredScores
 from crosstest.store.replies import restorer
@@ -68,12 +66,16 @@ class Explorer(NamedTuple):
 
 def collect(folder: Folder, study: Study, pair: Pair) -> Collection:
     source = _Source(folder, study, pair)
-    streams = [source.samples(), *([source.trajectories()] if pair in study.backprompted else [])]
-    streams += [source.counterfeits()] if study.counterfeits else []
-    share = BUDGET // (len(study.pairs) * (2 if study.counterfeits else 1) + len(study.backprompted))
+    streams, shares = [source.samples()], len(study.pairs)
+    for experiment, settings in study.experiments:
+        if part := experiment.part("explorer"):
+            pairs = part.pairs(study, settings)
+            shares += len(pairs)
+            if pair in pairs:
+                streams.append(source.offered(experiment.name, part.runs(study, settings, folder, pair)))
     runs, cut = [], 0
     for stream in streams:
-        kept, offered = first_that_fit(stream, share)
+        kept, offered = first_that_fit(stream, BUDGET // shares)
         runs += kept
         cut += offered - len(kept)
     return Collection(pair, source.listed(), runs, cut, source.leaders())
@@ -104,10 +106,11 @@ class _Source:
         self._scores, self._restored = StoredScores(folder, study.selection), restorer(folder.store)
         self._verdicts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._means, self._selectors, self._k = TaskMeans(), dict[str, None](), min(study.selection.k)
-        self._tested, self._with_counterfeits = False, set[str]()
+        self._tested = False
+        self._marks: defaultdict[str, list[str]] = defaultdict(list)  # the labels of a task's runs with no matrix
 
     def listed(self) -> list[dict[str, Any]]:
-        """Once `samples` has been gone through."""
+        """Once every run has been gone through."""
         shown = [name for name in self._selectors if self._tested or name in ("random", "oracle")]
         chances = {name: self._means[name, 1].round(3).to_dict() for name in shown}
         return [
@@ -117,7 +120,7 @@ class _Source:
                 "verdicts": dict(counts),
                 "scores": [[name, chances[name].get(task_id)] for name in shown],
                 "columns": {visible(key): visible(str(each)) for key, each in self._tasks[task_id]["columns"].items()},
-                "counterfeits": task_id in self._with_counterfeits,
+                "marks": self._marks[task_id],
                 "command": self._command(task_id),
             }
             for task_id, counts in self._verdicts.items()
@@ -144,18 +147,15 @@ class _Source:
             places = [offset for _, offset in sorted(offsets[matrix.task_id, matrix.seed])]
             yield self._candidate(matrix, line, "sampling", partial(self._sampled, matrix, choices, first, places))
 
-    def trajectories(self) -> Iterator[Candidate]:
-        numbers: Counter[str] = Counter()
-        for line, trajectory in enumerate(read_view(self._folder.trajectories(*self._pair), Trajectory)):
-            name, task_id = arm_name(**trajectory.arm.model_dump()), trajectory.matrix.task_id
-            self._verdicts.setdefault(task_id, Counter())  # it is listed even if all its samples are missing
-            yield self._candidate(trajectory.matrix, line, name, partial(self._played, trajectory, numbers[task_id]))
-            numbers[task_id] += 1
-
-    def counterfeits(self) -> Iterator[Candidate]:
-        for task_id, found in counterfeits_of(self._folder, self._study, self._pair).items():
-            self._with_counterfeits.add(task_id)
-            yield Candidate((0, self._places[task_id], 0), task_id, "counterfeits", partial(self._set, task_id, found))
+    def offered(self, experiment: str, runs: Iterator[ExplorerRun]) -> Iterator[Candidate]:
+        for line, run in enumerate(runs):
+            self._verdicts.setdefault(run.task_id, Counter())  # it is listed even if all its samples are missing
+            data = partial(self._of_experiment, experiment, run)
+            if run.matrix:
+                yield self._candidate(run.matrix, line, run.label, data)
+            else:
+                self._marks[run.task_id].append(run.label)
+                yield Candidate((0, self._places[run.task_id], line), run.task_id, run.label, data)
 
     def _command(self, task_id: str) -> str:
         options = [f"--dataset={self._pair[0]}", f"--model={self._pair[1]}"] if len(self._study.pairs) > 1 else []
@@ -177,32 +177,10 @@ class _Source:
                 texts.append("" if reply.text.strip() == code.strip() and not ending else _text(reply.text + ending))
         return self._matrix(matrix, choices) | {"first": first, "replies": texts}
 
-    def _played(self, trajectory: Trajectory, number: int) -> dict[str, Any]:
-        matrix, oracle = trajectory.matrix, trajectory.arm.feedback == "oracle"
-        choices = top_scorers(matrix, ["oracle"]) if oracle else self._scores.top(None, matrix)
-        data = self._matrix(matrix, {"last": [len(matrix.programs) - 1]} | choices)
-        if oracle:
-            data["notes"].append("This arm has seen the hidden test: it gave the feedback.")
-        rounds = [
-            {"suite_reply": _text(one.suite_reply), "feedback": _text(one.feedback), "memory": _text(one.memory)}
-            | {"unreadable": one.unreadable}
-            for one in trajectory.rounds
-        ]
-        replies = [_text(one.program_reply) for one in trajectory.rounds]
-        return data | {"rounds": rounds, "replies": replies, "trajectory": number}
-
-    def _set(self, task_id: str, found: list[tuple[Specimen, dict[str, Judgement]]]) -> dict[str, Any]:
-        specimens = [
-            _as_text(specimen.model_dump())
-            | {
-                "judges": [
-                    {"name": name, **_as_text(one.model_dump(include={"answers", "replies"}))}
-                    for name, one in judged.items()
-                ]
-            }
-            for specimen, judged in found
-        ]
-        return self._tasks[task_id] | {"specimens": specimens}
+    def _of_experiment(self, experiment: str, run: ExplorerRun) -> dict[str, Any]:
+        shared = self._matrix(run.matrix, run.choices()) if run.matrix else self._tasks[run.task_id]
+        own: dict[str, Any] = _as_text(run.data())
+        return shared | own | {"experiment": experiment, "notes": [*shared["notes"], *run.notes]}
 
     def _matrix(self, matrix: Matrix, choices: dict[str, list[int]]) -> dict[str, Any]:
         task, hidden = self._tasks[matrix.task_id], matrix.hidden[:MOST_ROWS]

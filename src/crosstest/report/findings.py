@@ -183,7 +183,7 @@ def notices(study: Study, tables: Tables, without_reference: Mapping[str, int]) 
     )
     yield from notice(
         "With no generated case, every selector ties with random. That holds for {}.",
-        [of("untested", "scored", row) for row in coverage if row["untested"] and has_cases(study, tables)],
+        [of("untested", "scored", row) for row in coverage if row["untested"] and has_cases(tables)],
     )
     yield from notice(
         "There is no reference solution for {}. Nothing shows that their tests can be passed, and their time limit is "

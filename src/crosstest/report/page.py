@@ -37,7 +37,8 @@ from crosstest.system.files import allocated_cores, write_text
 from crosstest.system.processes import end_with_parent
 from crosstest.system.progress import progress
 
-_FIRST, *_LATER = (experiment.sections() for experiment in EXPERIMENTS)
+_OWN_SECTIONS = [(each, part.SECTIONS) for each in EXPERIMENTS if (part := each.part("section"))]
+_FIRST, *_LATER = (sections for _, sections in _OWN_SECTIONS)
 SECTIONS = (*_FIRST, basis.SECTION, *(section for sections in _LATER for section in sections))
 
 # In bytes. Tables get what the figures and the explorer leave.
@@ -116,8 +117,9 @@ def write_report(
         write_text(latex[name], latex_table(shown_as[name].table.title, layout))
 
     named = len(study.pairs) > 1
-    remarks = {section.name: list(section.notices(study, data)) for section in SECTIONS}
-    shown = [(section, list(_parts(section, images, layouts))) for section in SECTIONS if section.needed(study, data)]
+    settings = {section.name: study.section_of(each) for each, sections in _OWN_SECTIONS for section in sections}
+    remarks = {section.name: list(section.notices(settings.get(section.name), data)) for section in SECTIONS}
+    shown = [(section, list(_parts(section, images, layouts))) for section in SECTIONS if section.needed(data)]
     best = {collection.pair: collection.leaders for collection in collections}
     render = partial(
         _render,
@@ -199,6 +201,7 @@ def _render(**values: object) -> str:
     )
     environment.filters.update(clipped=clipped, counted=counted, with_code=_with_code)
     style, *scripts = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", *_SCRIPTS))
+    scripts += [path.read_text("utf-8") for each in EXPERIMENTS for path in each.folder.glob("explorer.js")]
     script = '"use strict";\n(() => {\n' + "\n".join(scripts) + "})();"
     # The page's policy lets the browser run this one script, and fetch nothing.
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

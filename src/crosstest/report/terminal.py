@@ -1,6 +1,5 @@
 """Results in a terminal."""
 
-import json
 from collections import defaultdict
 
 from rich.console import Console
@@ -11,17 +10,16 @@ from crosstest.display.console import plain, text_table
 from crosstest.display.notes import missing_notes, pool_notes
 from crosstest.display.text import counted, read_csv
 from crosstest.plan.targets import usage_files
-from crosstest.reading.opening import read_study
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
 from crosstest.report.audits import print_audit
 from crosstest.report.cautions import cautions
 from crosstest.results.folder import Folder
+from crosstest.study.whole import Study
 
-__all__ = ["print_audit", "print_picks", "print_selection"]
+__all__ = ["print_audit", "print_selection", "print_summaries"]
 
 _MOST_COLUMNS = 3  # scores with intervals that fit in 80 columns
-_MOST_PICKS = 20
 _SCORE = ("pass_at_k", "ci_low", "ci_high")
 
 
@@ -52,19 +50,11 @@ def print_selection(folder: Folder, tested: bool = True) -> None:
         console.print(Text("Note: ", "yellow") + plain(sentence))
 
 
-def print_picks(folder: Folder) -> None:
-    picks = [json.loads(line) for line in folder.picks.read_bytes().splitlines()]
-    table = text_table("task", "model", "passes", "programs that behave alike")
-    for pick in picks[:_MOST_PICKS]:
-        passed, cases = len(pick["passed_cases"]), len(pick["passed_cases"]) + len(pick["failed_cases"])
-        alike = f"{pick['agreement']:.0%} of {pick['programs']}" if cases else "no case to tell by"
-        table.add_row(plain(pick["task_id"]), plain(pick["model"]), f"{passed} of {counted(cases, 'case')}", alike)
-    console = Console(highlight=False)
-    console.print(table)
-    paths = usage_files(read_study(folder), folder)
-    for sentence in missing_notes(dict(used) for path in paths if path.exists() for used in read_view(path, Usage)):
-        console.print(Text("Warning: ", "yellow") + plain(f"{sentence} A task with no program left has no pick."))
-    print(f"{counted(len(picks), 'pick')}: {folder.picks.absolute()}")
+def print_summaries(folder: Folder, study: Study) -> None:
+    """What the experiments say at the end of a study that has no scores."""
+    usage = [used for path in usage_files(study, folder) if path.exists() for used in read_view(path, Usage)]
+    for summary, _ in study.parts("summary"):
+        summary.print_summary(folder, usage)
 
 
 def _rows(folder: Folder, table: str) -> list[dict[str, str]]:

@@ -61,10 +61,6 @@ class Folder:
         return self.work / "own_scores.jsonl"
 
     @property
-    def picks(self) -> Path:
-        return self.root / "picks.jsonl"
-
-    @property
     def used(self) -> Path:
         """A file for each job, which lists the records of the store that it used."""
         return self.work / "used"
@@ -85,71 +81,64 @@ class Folder:
 
     def source(self, dataset: str) -> Path:
         """Every `Task` of the benchmark, unchecked."""
-        return self._view(self._of_dataset(dataset) / "source.jsonl")
+        return self.view(self._of_dataset(dataset) / "source.jsonl")
 
     def image(self, dataset: str) -> Path:
         """The inputs of the dataset's images and the sandbox that runs them, as JSON."""
-        return self._view(self._of_dataset(dataset) / "image.json")
+        return self.view(self._of_dataset(dataset) / "image.json")
 
     def checked(self, dataset: str) -> Path:
         """Every `Task` that the study chose, with its time limit or the reason it was left out."""
-        return self._view(self._of_dataset(dataset) / "checked.jsonl")
+        return self.view(self._of_dataset(dataset) / "checked.jsonl")
 
     def tasks(self, dataset: str) -> Path:
         """Every `Task` kept, with its examples."""
-        return self._view(self.root / "tasks" / f"{dataset}.jsonl")
+        return self.view(self.root / "tasks" / f"{dataset}.jsonl")
 
     def replies(self, dataset: str, model: str) -> Path:
         """Every `Sample`, sampled or imported."""
-        return self._view(self._of_pair(dataset, model) / "replies.jsonl")
+        return self.pair_view(dataset, model, "replies.jsonl")
 
     def programs(self, dataset: str, model: str) -> Path:
         """A `Program` for each sample of that kind, in the same order."""
-        return self._view(self._of_pair(dataset, model) / "programs.jsonl")
+        return self.pair_view(dataset, model, "programs.jsonl")
 
     def suites(self, dataset: str, model: str) -> Path:
         """A `Suite` for each sample of that kind, in the same order."""
-        return self._view(self._of_pair(dataset, model) / "suites.jsonl")
+        return self.pair_view(dataset, model, "suites.jsonl")
 
     def shard(self, dataset: str, model: str, shard: int | str, shards: int | str) -> Path:
         """The part of `matrices` for the tasks `[shard::shards]`."""
-        return self._view(self._of_pair(dataset, model) / f"shard-{shard}-of-{shards}.jsonl")
+        return self.pair_view(dataset, model, f"shard-{shard}-of-{shards}.jsonl")
 
     def matrices(self, dataset: str, model: str) -> Path:
         """A `Matrix` for each seed of each kept task that has programs, in task order."""
-        return self._view(self._of_pair(dataset, model) / "matrices.jsonl")
+        return self.pair_view(dataset, model, "matrices.jsonl")
 
     def samples(self, dataset: str, model: str) -> Path:
         """Each program with its verdict, for users and other tools."""
-        return self._view(self.root / "samples" / dataset / f"{model}.jsonl")
-
-    def trajectories(self, dataset: str, model: str) -> Path:
-        """A `Trajectory` for each task, seed and arm."""
-        return self._view(self._of_pair(dataset, model) / "trajectories.jsonl")
-
-    def counterfeits(self, dataset: str, model: str) -> Path:
-        """The balanced sets mined from one generator's programs."""
-        return self._view(self.root / "counterfeits" / dataset / f"{model}.jsonl")
-
-    def judgements(self, dataset: str, model: str) -> Path:
-        """One judge's answers on every generator's sets."""
-        return self._view(self._of_pair(dataset, model) / "judgements.jsonl")
+        return self.view(self.root / "samples" / dataset / f"{model}.jsonl")
 
     def usage(self, dataset: str, model: str, stage: str) -> Path:
         """The requests and tokens behind one stage's replies."""
-        return self._view(self._of_pair(dataset, model) / f"{stage}.usage.jsonl")
+        return self.pair_view(dataset, model, f"{stage}.usage.jsonl")
 
     def pending(self, dataset: str, model: str, stage: str) -> Path:
         """An upper bound on the requests that a stage has still to make."""
         return self._of_pair(dataset, model) / f"{stage}.pending"
+
+    def pair_view(self, dataset: str, model: str, name: str) -> Path:
+        """A view that is kept with the others of one dataset and model."""
+        return self.view(self._of_pair(dataset, model) / name)
+
+    def view(self, path: Path) -> Path:
+        """Every view's path passes through here, so that a stage cannot read one that its rule does not declare."""
+        if self.only is not None and path not in self.only:
+            raise LookupError(f"The rule does not declare {path}.")
+        return path
 
     def _of_pair(self, dataset: str, model: str) -> Path:
         return self._of_dataset(dataset) / "models" / model
 
     def _of_dataset(self, dataset: str) -> Path:
         return self.work / "datasets" / dataset
-
-    def _view(self, path: Path) -> Path:
-        if self.only is not None and path not in self.only:
-            raise LookupError(f"The rule does not declare {path}.")
-        return path

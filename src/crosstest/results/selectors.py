@@ -62,13 +62,12 @@ class StoredScores:
         stored = read_view(folder.own_scores, OwnScores) if selection.own and folder.own_scores.exists() else ()
         self._own = {(each.dataset, each.model, each.task_id, each.seed): each.scores for each in stored}
 
-    def of(self, pair: tuple[str, str] | None, matrix: Matrix) -> dict[str, Floats]:
-        """Without a `pair`, as for a trajectory, there are only the built-in ones."""
+    def of(self, pair: tuple[str, str], matrix: Matrix) -> dict[str, Floats]:
         scores = scores_of(matrix, self._built_in)
-        own = self._own.get((*pair, matrix.task_id, matrix.seed), {}) if pair else {}
+        own = self._own.get((*pair, matrix.task_id, matrix.seed), {})
         last = {"oracle": scores.pop("oracle")} if "oracle" in scores else {}
         return scores | {name: np.array(values) for name, values in own.items()} | last
 
-    def top(self, pair: tuple[str, str] | None, matrix: Matrix) -> dict[str, list[int]]:
+    def top(self, pair: tuple[str, str], matrix: Matrix) -> dict[str, list[int]]:
         """The rows that tie for each selector's best score."""
         return {name: best(scores) for name, scores in self.of(pair, matrix).items()}

@@ -9,9 +9,10 @@ from typing import Any, Union, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from crosstest.errors import InputError, suggest
+from crosstest.errors import InputError, Key, StudyError, suggest
+from crosstest.experiments import MODEL_LISTS
 from crosstest.sandbox.settings import Execution
-from crosstest.study.resolving import Key, StudyError, resolve
+from crosstest.study.resolving import resolve
 from crosstest.study.sweeps import expand
 from crosstest.study.whole import Study
 from crosstest.study.yaml import line_of, parse_yaml
@@ -75,7 +76,7 @@ def _has_sweeps(settings: dict[str, Any]) -> bool:
         return False
     sweeps = [model["sweep"] for model in models.values() if model.get("sweep")]
     shaped = all(isinstance(each, dict) and all(isinstance(v, list) and v for v in each.values()) for each in sweeps)
-    return bool(sweeps) and shaped and isinstance(settings.get("counterfeits") or {}, dict)
+    return bool(sweeps) and shaped and all(isinstance(settings.get(name) or {}, dict) for name, _ in MODEL_LISTS)
 
 
 def execution_from(overrides: Sequence[str]) -> Execution:

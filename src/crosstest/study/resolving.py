@@ -3,27 +3,22 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from crosstest.analysis.settings import Selection, own_selector
 from crosstest.datasets.benchmarks import BENCHMARKS
 from crosstest.datasets.settings import Dataset, Examples
-from crosstest.errors import suggest
+from crosstest.errors import Key, StudyError, suggest
 from crosstest.generation.models import Model
 from crosstest.records.section import PUBLIC
 from crosstest.study.whole import Study
 
-Key = tuple[str | int, ...]
 BaseOf = Callable[[Key], Path]
 
 # Names become file names, wildcards and arguments of sbatch.
 NAME = r"\w[\w.+-]{0,79}"
-
-
-class StudyError(Exception):
-    def __init__(self, key: Key, problem: str) -> None:
-        self.key, self.problem = key, problem
 
 
 def resolve(study: Study, base_of: BaseOf) -> Study:
@@ -53,19 +48,9 @@ def resolve(study: Study, base_of: BaseOf) -> Study:
     )
     for name in study.datasets.keys() - {dataset for dataset, _ in study.pairs}:
         raise StudyError(("datasets", name), "no model is used on it. Remove it, or add it to a model's `datasets`.")
-    if study.backprompting and not study.backprompted:
-        raise StudyError(("backprompting",), "imported samples and base models take no feedback. Add a chat model.")
-    if study.pick and study.backprompting and any(arm.feedback == "oracle" for arm in study.backprompting.arms):
-        raise StudyError(
-            ("backprompting", "arms"), "an `oracle` arm needs a hidden test, which `pick` does not use. Remove it."
-        )
-    judges = (study.counterfeits.judges or []) if study.counterfeits else []
-    _check_known(("counterfeits", "judges"), judges, study.models)
-    for name in judges:
-        if study.models[name].imported:
-            problem = f"{name!r} has only imported samples, so it can be a generator but not a judge. Remove it here."
-            raise StudyError(("counterfeits", "judges"), problem)
-    return study
+    locate = partial(_existing, base_of=base_of)
+    sections = {each.name: each.resolve(study, settings, locate) for each, settings in study.experiments if settings}
+    return study.model_copy(update=sections)
 
 
 def _selection(study: Study, base_of: BaseOf) -> Selection:

@@ -6,7 +6,8 @@ import re
 from itertools import islice, product
 from typing import Any
 
-from crosstest.study.resolving import Key, StudyError
+from crosstest.errors import Key, StudyError
+from crosstest.experiments import MODEL_LISTS
 
 MOST_POINTS = 200
 
@@ -41,8 +42,9 @@ def expand(settings: dict[str, Any]) -> dict[Key, Key]:
     settings["models"] = models
     if settings.get("baseline") in made:
         settings["baseline"] = made[settings["baseline"]][0]
-    if judges := (settings.get("counterfeits") or {}).get("judges"):
-        settings["counterfeits"]["judges"] = [point for name in judges for point in made.get(name, [name])]
+    for section, key in MODEL_LISTS:
+        if names := (settings.get(section) or {}).get(key):
+            settings[section][key] = [point for name in names for point in made.get(name, [name])]
     return written
 
 

@@ -1,30 +1,27 @@
-"""A whole study."""
+"""A whole study: the settings that all experiments share, and each one's own section."""
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
 
 from pydantic import Field, create_model
 
 from crosstest.experiments import EXPERIMENTS
+from crosstest.pipeline.experiment import Experiment, Part, Requests
 from crosstest.pipeline.settings import SharedSettings
-from crosstest.records.section import Section
 from crosstest.records.tasks import Pair
+from crosstest.results.folder import Folder
 
-if TYPE_CHECKING:
-    from crosstest.experiments.backprompting.settings import Backprompting
-    from crosstest.experiments.counterfeits.settings import Counterfeits
-    from crosstest.experiments.pick.settings import Pick
-
-S = TypeVar("S", bound=Section)
+S = TypeVar("S", bound=SharedSettings)
 
 
 def _with_experiments(base: type[S]) -> type[S]:
     """Add a section for each experiment that has settings."""
-    fields: dict[str, Any] = {}
-    for experiment in EXPERIMENTS:
-        if experiment.settings:
-            section, description, optional = experiment.settings
-            kind, default = (section | None, None) if optional else (section, section())
-            fields[experiment.name] = kind, Field(default, description=description)
+    fields: dict[str, Any] = {
+        each.name: (each.settings.section | None, Field(None, description=each.settings.description))
+        for each in EXPERIMENTS
+        if each.settings
+    }
     return create_model(base.__name__, __base__=base, __module__=__name__, __doc__=base.__doc__, **fields)
 
 
@@ -32,23 +29,24 @@ def _with_experiments(base: type[S]) -> type[S]:
 class Study(SharedSettings):
     """The top level of a study file."""
 
-    if TYPE_CHECKING:  # the experiments' sections that typed code reads
-        backprompting: Backprompting | None = None
-        counterfeits: Counterfeits | None = None
-        pick: Pick | None = None
+    def section_of(self, experiment: Experiment[Any]) -> Any:
+        """None if the experiment has no settings, or is switched off."""
+        return getattr(self, experiment.name) if experiment.settings else None
 
     @property
-    def backprompted(self) -> list[Pair]:
-        """A base model takes no feedback, so it is only sampled."""
-        return [(dataset, name) for dataset, name in self.asked if self.backprompting and self.models[name].chat]
+    def experiments(self) -> list[tuple[Experiment[Any], Any]]:
+        """The experiments that the study runs, each with its own section."""
+        return [(each, self.section_of(each)) for each in EXPERIMENTS if not each.settings or self.section_of(each)]
 
     @property
-    def judging(self) -> list[Pair]:
-        """Each dataset with each judge of its counterfeits."""
-        if self.counterfeits is None:
-            return []
-        judges = self.counterfeits.judges
-        return [(dataset, name) for dataset, name in self.asked if judges is None or name in judges]
+    def idle(self) -> list[Experiment[Any]]:
+        """Those that have nothing to work on without generated tests. Their tables are written with no rows."""
+        return [each for each, _ in self.experiments if each.needs_tests and not self.tested]
+
+    @property
+    def requests(self) -> list[tuple[Requests[Any], list[Pair]]]:
+        """Each rule of an experiment that asks a model, with the pairs that it has a job for."""
+        return [(each.requests, each.requests.pairs(self, own)) for each, own in self.experiments if each.requests]
 
     @property
     def tested(self) -> bool:
@@ -56,4 +54,25 @@ class Study(SharedSettings):
         suites = (
             model.tests if model.imported else self.sampling_of(name).suites for name, model in self.models.items()
         )
-        return any(suites) or self.backprompting is not None
+        return any(suites) or any(each.writes_rounds for each, _ in self.experiments)
+
+    @property
+    def scored(self) -> bool:
+        return not any(each.result for each, _ in self.experiments)
+
+    def parts(self, name: Part) -> list[tuple[ModuleType, Any]]:
+        """The module of that name of each experiment that has one, with the experiment's section."""
+        return [(module, own) for each, own in self.experiments if (module := each.part(name))]
+
+    def last_file(self, folder: Folder) -> Path:
+        """The file that exists once the study has finished."""
+        return next((each.result(folder) for each, _ in self.experiments if each.result), folder.finished)
+
+    def rounds_files(self, folder: Folder) -> list[tuple[Pair, Path]]:
+        """Every view that holds `Rounds`."""
+        return [
+            (pair, each.requests.view(folder, *pair))
+            for each, own in self.experiments
+            if each.requests and each.writes_rounds
+            for pair in each.requests.pairs(self, own)
+        ]

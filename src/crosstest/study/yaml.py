@@ -10,18 +10,21 @@ from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from crosstest.errors import InputError
+from crosstest.experiments import EXPERIMENTS, MODEL_LISTS
 
 MAX_CHARACTERS = 200_000
 MAX_DEPTH = 30
 MAX_VALUES = 100_000
 
 # These keys hold text, which may look like a number: the revision 12345e6 is not 12345000000.0.
-_TEXT = {"name", "model", "revision", "tasks", "datasets", "judges", "column", "command", "serve_args", "baseline"}
+_TEXT = {"name", "model", "revision", "tasks", "datasets", "column", "command", "serve_args", "baseline"}
 _TEXT |= {"after", "before", "gpu_model", "constraint", "qos", "account", "partition", "store"}
+_TEXT |= {key for _, key in MODEL_LISTS}
 # With nothing after it, one of these keys means its defaults, as does a dataset's name.
-_SECTIONS = {"sampling", "prompts", "execution", "selection", "counterfeits", "pick"}
+_SECTIONS = {"sampling", "prompts", "execution", "selection"}
+_SECTIONS |= {each.name for each in EXPERIMENTS if each.settings and each.settings.may_be_blank}
 # One of these could as well be left over from commenting its keys out, and a wrong guess would cost GPU hours.
-_AMBIGUOUS = {"backprompting", "examples"}
+_AMBIGUOUS = {"examples"} | {each.name for each in EXPERIMENTS if each.settings and not each.settings.may_be_blank}
 _TAG = "tag:yaml.org,2002:"
 
 

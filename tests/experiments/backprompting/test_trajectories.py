@@ -12,10 +12,11 @@ from standin import Answer, Refusal, StandIn, default_reply, tokens
 
 from crosstest.errors import InputError
 from crosstest.experiments.backprompting.backprompt import most_requests
+from crosstest.experiments.backprompting.records import Trajectory
 from crosstest.experiments.backprompting.settings import Backprompting
+from crosstest.experiments.backprompting.views import trajectories_file
 from crosstest.generation.models import Model
 from crosstest.generation.settings import Sampling
-from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view, write_view
 from crosstest.sandbox.settings import Execution
 
@@ -41,7 +42,7 @@ def arguments(folder, server, arms, rounds=3, *, model=None, prompts=None, seeds
 
 def play(folder, server, *given, **named):
     backprompt(**arguments(folder, server, *given, **named))
-    return list(read_view(folder.trajectories("sums", "m"), Trajectory))
+    return list(read_view(trajectories_file(folder, "sums", "m"), Trajectory))
 
 
 def numbered():
@@ -109,7 +110,7 @@ def test_no_self_arm_shows_the_hidden_test_or_the_reference(folder, task, with_i
         play(folder, server, ORACLE_ARMS + SELF_ARMS, seeds=[0, 1])
         assert any("42424" in asked.prompt for asked in server.requests)
         assert not any("MARKED_REFERENCE" in asked.prompt for asked in server.requests)
-        together = read_view(folder.trajectories("sums", "m"), Trajectory)
+        together = read_view(trajectories_file(folder, "sums", "m"), Trajectory)
         together = [trajectory for trajectory in together if trajectory.arm.feedback == "self"]
         shutil.rmtree(folder.store / "replies")
         server.requests.clear()
@@ -239,7 +240,11 @@ def test_a_killed_job_repeats_no_finished_request(folder):
     with StandIn(reply) as server:
         given = arguments(folder, server, arms)
         pair, _ = (given["dataset"], given["model"]), given.pop("folder")
-        paths = {"tasks": folder.tasks(pair[0]), "trajectories": folder.trajectories(*pair), "store": folder.store}
+        paths = {
+            "tasks": folder.tasks(pair[0]),
+            "trajectories": trajectories_file(folder, *pair),
+            "store": folder.store,
+        }
         paths["usage"] = folder.usage(*pair, "backprompt")
         given |= {name: str(path) for name, path in paths.items()} | {"account": {"model": pair[1]}}
         with subprocess.Popen(

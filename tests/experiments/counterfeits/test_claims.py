@@ -4,7 +4,7 @@ import pytest
 
 from crosstest.experiments.counterfeits.claims import judge_claims
 from crosstest.experiments.counterfeits.judge_rates import Rates
-from crosstest.records.counterfeits import Judgement
+from crosstest.experiments.counterfeits.records import Judgement
 
 YES, NO = {"correct": 1}, {"incorrect": 1}
 

@@ -9,14 +9,15 @@ from standin import Refusal, StandIn
 
 from crosstest.analysis.settings import Selection
 from crosstest.experiments.counterfeits.judge import most_requests
+from crosstest.experiments.counterfeits.records import Specimen
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.experiments.counterfeits.tables import TABLES
+from crosstest.experiments.counterfeits.views import sets_file
 from crosstest.generation import retries
 from crosstest.generation.models import Model
 from crosstest.generation.settings import Sampling
 from crosstest.judge.runner import Runner
 from crosstest.records.cells import Matrix
-from crosstest.records.counterfeits import Specimen
 from crosstest.records.tasks import Task
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view, write_view
@@ -77,7 +78,7 @@ def column(folder, table, keys, value):
 
 
 def test_mining(mined):
-    specimens = list(read_view(mined.counterfeits("d", "g"), Specimen))
+    specimens = list(read_view(sets_file(mined, "d", "g"), Specimen))
     assert [specimen.task_id for specimen in specimens] == ["check"] * 4 + ["inputs"] * 4
     for specimen in specimens:
         calls = {(call.kind, call.call, call.returns, call.correct_returns) for call in specimen.calls}

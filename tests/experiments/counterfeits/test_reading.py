@@ -8,8 +8,8 @@ from stages import calls
 from crosstest.experiments.counterfeits.answers import read_prediction, read_vote
 from crosstest.experiments.counterfeits.checks import Check, checks_of
 from crosstest.experiments.counterfeits.labels import balanced, label, without_docstrings
+from crosstest.experiments.counterfeits.records import Call
 from crosstest.records.cells import Outcome
-from crosstest.records.counterfeits import Call
 from crosstest.records.tasks import Task
 from crosstest.system.rows import read_rows
 

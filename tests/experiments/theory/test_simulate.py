@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from stages import simulate
 
-from crosstest.analysis.theory import closed_form_snr
+from crosstest.experiments.theory.simulations import closed_form_snr
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table
 

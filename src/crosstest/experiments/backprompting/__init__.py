@@ -1,14 +1,33 @@
 """Backprompting: rounds of sampling in which test results are fed back to the model. See docs/backprompting.md."""
 
+from crosstest.errors import StudyError
 from crosstest.experiments.backprompting.settings import Backprompting
 from crosstest.experiments.backprompting.tables import TABLES
-from crosstest.pipeline.experiment import Experiment, Settings
+from crosstest.experiments.backprompting.views import backprompted, trajectories_file
+from crosstest.pipeline.experiment import Experiment, Locate, Requests, Settings, ShowOption
+from crosstest.pipeline.settings import SharedSettings
 
-EXPERIMENT = Experiment(
+
+def _resolve(study: SharedSettings, settings: Backprompting, _: Locate) -> Backprompting:
+    if not backprompted(study, settings):
+        raise StudyError(("backprompting",), "imported samples and base models take no feedback. Add a chat model.")
+    if not study.scored and any(arm.feedback == "oracle" for arm in settings.arms):
+        raise StudyError(
+            ("backprompting", "arms"), "an `oracle` arm needs a hidden test, which `pick` does not use. Remove it."
+        )
+    return settings
+
+
+EXPERIMENT: Experiment[Backprompting] = Experiment(
     "backprompting",
     "score_rounds",
     TABLES,
-    settings=Settings(Backprompting, "Switches backprompting on, for every chat model that has an engine."),
+    settings=Settings(
+        Backprompting, "Switches backprompting on, for every chat model that has an engine.", may_be_blank=False
+    ),
+    resolve=_resolve,
     claims=True,
-    views=lambda study, folder: (folder.trajectories(*pair) for pair in study.backprompted),
+    requests=Requests("backprompt", "backprompting", "backprompted", backprompted, trajectories_file),
+    writes_rounds=True,
+    show_option=ShowOption("trajectory", "Read this backprompting trajectory round by round.", numbered=True),
 )

@@ -13,6 +13,7 @@ from typing import IO
 
 from crosstest.errors import InputError
 from crosstest.experiments.backprompting.loop import Bench, Loop, requests_of
+from crosstest.experiments.backprompting.records import Round, Trajectory
 from crosstest.experiments.backprompting.settings import Backprompting
 from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.generation.models import Model
@@ -23,7 +24,6 @@ from crosstest.judge.runner import NotStored, Runner
 from crosstest.records.cells import Matrix
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
-from crosstest.records.trajectories import Round, Trajectory
 from crosstest.records.views import read_view, write_view
 from crosstest.sandbox.settings import Execution
 from crosstest.system.files import allocated_cores

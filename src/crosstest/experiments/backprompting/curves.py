@@ -14,10 +14,10 @@ from crosstest.analysis.budgets import pass_by_round
 from crosstest.analysis.choices import usable
 from crosstest.analysis.evidence import Evidence
 from crosstest.analysis.quality import reference_rates
+from crosstest.experiments.backprompting.records import Trajectory
 from crosstest.records.cells import Matrix
 from crosstest.records.replies import Sample
 from crosstest.records.tasks import Pair
-from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.results.by_task import ByTask, TaskMeans, correct_programs, scored_matrices
 from crosstest.results.selectors import on_task

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from crosstest.display import style
 from crosstest.display.style import DELTA, ESTIMATORS, ORDER, Grid, groups, in_order
-from crosstest.display.text import SAMPLING, arm_name
+from crosstest.experiments.backprompting.arms import SAMPLING, arm_name
 
 _ORDERS = ("independent", "test_first", "code_first")
 _MEMORIES = ("summary", "insights", "raw")

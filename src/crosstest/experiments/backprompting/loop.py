@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from crosstest.experiments.backprompting.cutting import cut, latest, share_out
 from crosstest.experiments.backprompting.feedback import as_one_file, oracle_feedback, own_feedback
 from crosstest.experiments.backprompting.memory import read_insights, read_summary
+from crosstest.experiments.backprompting.records import Round
 from crosstest.experiments.backprompting.settings import Arm, Backprompting
 from crosstest.extraction.programs import extract_program
 from crosstest.extraction.reasoning import finished_text
@@ -22,7 +23,6 @@ from crosstest.judge.runner import Runner
 from crosstest.records.cells import Cell
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
-from crosstest.records.trajectories import Round
 
 _CHARACTERS_A_TOKEN = 3  # on the low side for code, so that a first try nearly always fits
 _LEAST_ROOM = 200

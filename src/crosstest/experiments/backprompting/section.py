@@ -7,10 +7,10 @@ import pandas as pd
 from crosstest.display.listings import Across, Listing
 from crosstest.display.sections import Plot, Section, Tables, featured_selector, if_several, where
 from crosstest.display.style import in_order
-from crosstest.display.text import SAMPLING
 from crosstest.experiments.backprompting import figures, tables
+from crosstest.experiments.backprompting.arms import SAMPLING
 from crosstest.experiments.backprompting.figures import ARMS, with_arms
-from crosstest.study.whole import Study
+from crosstest.experiments.backprompting.settings import Backprompting
 
 _BANDS = "Bands are 95% intervals, drawn for up to three lines."
 
@@ -75,8 +75,8 @@ def _examples_by_task(table: pd.DataFrame) -> pd.DataFrame:
     return own if len(own) else rows
 
 
-def _notices(study: Study, _: Tables) -> Iterator[str]:
-    if study.backprompting and any(arm.feedback == "oracle" for arm in study.backprompting.arms):
+def _notices(settings: Backprompting | None, _: Tables) -> Iterator[str]:
+    if settings and any(arm.feedback == "oracle" for arm in settings.arms):
         yield "Backprompting arms with oracle feedback have seen the hidden test."
 
 

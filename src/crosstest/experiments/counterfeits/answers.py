@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from crosstest.experiments.counterfeits.records import Call
 from crosstest.extraction.answers import final_answer
-from crosstest.records.counterfeits import Call
 from crosstest.syntax.parsing import parse
 
 NOT_A_LITERAL = object()

@@ -13,8 +13,8 @@ from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import interval
 from crosstest.experiments.counterfeits import tables
 from crosstest.experiments.counterfeits.labels import label
+from crosstest.experiments.counterfeits.records import Label, Specimen
 from crosstest.records.cells import Matrix
-from crosstest.records.counterfeits import Label, Specimen
 from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import read_view
 from crosstest.results.by_task import TaskMeans, scored_matrices

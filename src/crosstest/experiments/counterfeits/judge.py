@@ -10,6 +10,7 @@ from crosstest.display.text import clipped
 from crosstest.experiments.counterfeits.answers import read_prediction, read_vote
 from crosstest.experiments.counterfeits.labels import label
 from crosstest.experiments.counterfeits.questions import Question, Questioner
+from crosstest.experiments.counterfeits.records import Answer, Judgement, Specimen
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.extraction.programs import extract_program
 from crosstest.extraction.reasoning import finished_text
@@ -21,7 +22,6 @@ from crosstest.generation.settings import Sampling
 from crosstest.generation.spending import Account
 from crosstest.judge.runner import Runner, outcome
 from crosstest.records.cells import Cell
-from crosstest.records.counterfeits import Answer, Judgement, Specimen
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Pair, Task
 from crosstest.records.views import read_view, write_view

@@ -8,7 +8,7 @@ import pandas as pd
 
 from crosstest.analysis.statistics import correlation_interval, interval
 from crosstest.experiments.counterfeits import tables
-from crosstest.records.counterfeits import CallKind, Judgement
+from crosstest.experiments.counterfeits.records import CallKind, Judgement
 from crosstest.results.by_task import ByTask, TaskMeans
 from crosstest.results.tables import Rows
 

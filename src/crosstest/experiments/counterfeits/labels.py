@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Mapping
 
+from crosstest.experiments.counterfeits.records import Label
 from crosstest.records.cells import Outcome, Verdict
-from crosstest.records.counterfeits import Label
 from crosstest.records.tasks import CounterfeitRule
 from crosstest.syntax.parsing import parse
 from crosstest.system.files import digest

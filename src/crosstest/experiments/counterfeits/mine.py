@@ -8,10 +8,10 @@ from pathlib import Path
 from crosstest.experiments.counterfeits.answers import NOT_A_LITERAL, literal, same
 from crosstest.experiments.counterfeits.checks import Check, checks_of
 from crosstest.experiments.counterfeits.labels import balanced, label
+from crosstest.experiments.counterfeits.records import Call, CallKind, Label, Specimen
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.judge.runner import Runner
 from crosstest.records.cells import Matrix, Outcome
-from crosstest.records.counterfeits import Call, CallKind, Label, Specimen
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.sandbox.settings import Execution

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from crosstest.experiments.counterfeits.labels import without_docstrings
+from crosstest.experiments.counterfeits.records import Call, Specimen
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.extraction.programs import standalone
 from crosstest.generation.models import Model
@@ -12,7 +13,6 @@ from crosstest.generation.prompts import render
 from crosstest.generation.questions import task_request
 from crosstest.generation.requests import Request
 from crosstest.generation.settings import Sampling
-from crosstest.records.counterfeits import Call, Specimen
 from crosstest.records.tasks import Task
 
 _LONGEST_TEST = 4000  # characters that a prompt shows

@@ -6,9 +6,9 @@ from crosstest.analysis.settings import Selection
 from crosstest.experiments.counterfeits.claims import judge_claims
 from crosstest.experiments.counterfeits.generator_rates import score_generator
 from crosstest.experiments.counterfeits.judge_rates import Rates, add_rows
+from crosstest.experiments.counterfeits.records import Judgement
 from crosstest.experiments.counterfeits.tables import TABLES
 from crosstest.records.claims import Outcome
-from crosstest.records.counterfeits import Judgement
 from crosstest.records.tasks import Pair
 from crosstest.records.views import read_view
 from crosstest.results.claims import write_outcomes

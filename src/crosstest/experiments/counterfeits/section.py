@@ -7,7 +7,7 @@ import pandas as pd
 from crosstest.display.listings import Across, Listing
 from crosstest.display.sections import Plot, Section, Tables, where
 from crosstest.experiments.counterfeits import figures, tables
-from crosstest.study.whole import Study
+from crosstest.experiments.counterfeits.settings import Counterfeits
 
 _BY_JUDGE = ("dataset", "judge")
 _MOST_NAMED = 4
@@ -22,9 +22,9 @@ def _with_resample(column: str, table: pd.DataFrame) -> pd.DataFrame:
     return table.dropna(subset=[column, "resample"])
 
 
-def _without_sets(study: Study, data: Tables) -> Iterator[str]:
+def _without_sets(settings: Counterfeits | None, data: Tables) -> Iterator[str]:
     """Where the counterfeit study had nothing to ask about."""
-    if study.counterfeits is None or tables.SETS.name not in data:
+    if settings is None or tables.SETS.name not in data:
         return
     sets = data[tables.SETS.name].query("tasks_with_sets == 0")
     places = [f"{model} on {dataset}" for dataset, model in zip(sets["dataset"], sets["model"], strict=True)]
@@ -32,7 +32,7 @@ def _without_sets(study: Study, data: Tables) -> Iterator[str]:
     if places:
         yield (
             f"No task has enough of both labels for {', '.join(places[:_MOST_NAMED])}{more}: a set needs "
-            f"{study.counterfeits.per_label} correct programs and as many counterfeits. So no judge was asked about "
+            f"{settings.per_label} correct programs and as many counterfeits. So no judge was asked about "
             "these programs. Sample more programs, or lower counterfeits.per_label."
         )
 

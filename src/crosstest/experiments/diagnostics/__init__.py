@@ -3,7 +3,7 @@
 from crosstest.experiments.diagnostics.tables import TABLES
 from crosstest.pipeline.experiment import Experiment
 
-EXPERIMENT = Experiment(
+EXPERIMENT: Experiment[None] = Experiment(
     "diagnostics",
     "diagnose",
     TABLES,

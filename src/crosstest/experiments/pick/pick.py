@@ -11,10 +11,10 @@ from crosstest.errors import InputError, suggest
 from crosstest.experiments.pick.settings import DEFAULT, Pick
 from crosstest.extraction.programs import standalone
 from crosstest.judge.runner import Runner
+from crosstest.pipeline.experiment import Rounds
 from crosstest.pipeline.join_shards import with_trust
 from crosstest.records.cells import Matrix
 from crosstest.records.tasks import Pair, Task, read_outlines
-from crosstest.records.trajectories import Trajectory
 from crosstest.records.views import read_view
 from crosstest.results.selectors import on_task, selectors_of
 from crosstest.sandbox.settings import Execution
@@ -24,7 +24,7 @@ from crosstest.system.files import write_text
 
 def pick(
     matrices: dict[Pair, Path],
-    trajectories: dict[Pair, Path],
+    rounds: list[tuple[Pair, Path]],
     tasks: dict[str, Path],
     picks: Path,
     store: Path,
@@ -36,8 +36,8 @@ def pick(
     with Runner(store, execution) as runner:
         for pair, path in matrices.items():
             parts = defaultdict(list)
-            played = read_view(trajectories[pair], Trajectory) if pair in trajectories else ()
-            for matrix in (*read_view(path, Matrix), *(trajectory.matrix for trajectory in played)):
+            played = (each.matrix for owner, view in rounds if owner == pair for each in read_view(view, Rounds))
+            for matrix in (*read_view(path, Matrix), *played):
                 parts[matrix.task_id].append(matrix)
             sampled = [task for task in read_outlines(tasks[pair[0]]) if task.task_id in parts]
             crossed = [(runner.matrix(task, 0, *_joined(parts[task.task_id])), task) for task in sampled]

@@ -1,12 +1,6 @@
-"""How often each selector picks a correct program."""
+"""How often each selector picks a correct program. Other experiments use `selection` too, so it is a shared setting."""
 
-from crosstest.analysis.settings import Selection
 from crosstest.experiments.selection.tables import TABLES
-from crosstest.pipeline.experiment import Experiment, Settings
+from crosstest.pipeline.experiment import Experiment
 
-EXPERIMENT = Experiment(
-    "selection",
-    "score",
-    TABLES,
-    settings=Settings(Selection, "Which selection rules are scored.", optional=False),
-)
+EXPERIMENT: Experiment[None] = Experiment("selection", "score", TABLES)

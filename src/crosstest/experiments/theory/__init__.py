@@ -3,4 +3,4 @@
 from crosstest.experiments.theory.tables import TABLES
 from crosstest.pipeline.experiment import Experiment
 
-EXPERIMENT = Experiment("theory", "simulate", TABLES, needs_tests=True)
+EXPERIMENT: Experiment[None] = Experiment("theory", "simulate", TABLES, needs_tests=True)

@@ -46,7 +46,7 @@ THEORY = Section(
         Listing(tables.DELTA, keys=("delta",)),
     ),
     # They are what the measured regret and ambiguity are held against.
-    needed=lambda study, tables: study.backprompting is not None,
+    needed=lambda tables: any("feedback" in table for table in tables.values()),  # it explains rounds of feedback
     stages=(),
 )
 SECTIONS = (THEORY,)

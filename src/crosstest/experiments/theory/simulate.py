@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from crosstest.analysis.statistics import interval
-from crosstest.analysis.theory import closed_form_snr, simulate_snr, thompson_sampling
+from crosstest.experiments.theory.simulations import closed_form_snr, simulate_snr, thompson_sampling
 from crosstest.experiments.theory.tables import DELTA, REGRET, SNR, TABLES
 from crosstest.results.tables import Rows
 

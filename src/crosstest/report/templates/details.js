@@ -1,4 +1,4 @@
-// What is said about the chosen cell, about a selector's miss, and about a task's counterfeits.
+// What is said about the chosen cell, and about a selector's miss.
 function block(title, text, closed) {
   const details = make("details");
   details.dataset.title = title;
@@ -60,17 +60,11 @@ function showCell(task) {
 
   const blocks = [block("Program", data.programs[program])];
   if (column !== HIDDEN) blocks.unshift(block("Case", data.cases[column]));
-  const round = data.rounds?.[program];
-  if (round) {
-    if (round.suite_reply) blocks.push(block("Suite reply", round.suite_reply));
-    blocks.push(block("Feedback", round.feedback));
-    if (round.memory) blocks.push(block("Memory for the next round", round.memory));
-    if (round.unreadable) blocks.push(make("p", "The memory reply was unreadable, so the old memory is kept.", "note"));
-  }
-  if (data.replies[program]) blocks.push(block("The reply that held the program", data.replies[program], true));
+  blocks.push(...(view.own?.details?.(program) ?? []));
+  if (data.replies?.[program]) blocks.push(block("The reply that held the program", data.replies[program], true));
   blocks.push(block("Hidden test", data.test, true));
-  const options = [round ? `--trajectory ${data.trajectory}` : "", column === HIDDEN ? "" : `--case ${column}`].join(" ").trim();
-  const command = showCommand(task, options, round ? "" : `${data.first + program}`);
+  const options = [view.own?.showOption() ?? "", column === HIDDEN ? "" : `--case ${column}`].join(" ").trim();
+  const command = showCommand(task, options, view.own ? "" : `${data.first + program}`);
   blocks.push(block("Tracebacks, and whatever is cut (\u2026) here, from the study's folder", command));
   $("detail").replaceChildren(...blocks);
 }
@@ -115,35 +109,4 @@ function showMiss() {
     : "No generated case tells them apart.";
   const title = choice.correct ? `${choice.selector} ties a wrong program with a correct one` : `Where ${choice.selector} went wrong`;
   $("miss").replaceChildren(make("h3", title), both, make("p", summary), ...(apart.length ? [frame] : []));
-}
-
-const TOPICS = {
-  check: "Is it correct?", correct: "Predicting a call", counterfeit_right: "Predicting a call that it gets right",
-  counterfeit_wrong: "Predicting a call that it gets wrong", repair: "Repair", repair_with_test: "Repair with a failing test",
-  resample: "Fresh samples for the task",
-};
-
-function showCounterfeits(task) {
-  const { specimens } = view.data;
-  const names = specimens.map((one, place) => [`${place}`, `${place}: ${one.label}`]);
-  const one = specimens[fill($("pick-specimen"), names, state.program)];
-  const calls = one.calls.map((call) => [call.call, `returns ${call.returns}; a correct program returns ${call.correct_returns}`]);
-  const parts = [block("Program", one.solution), facts([["Wrong on", one.wrong_on], ["Fails", one.failing_test], ...calls])];
-  if (one.label === "counterfeit" && !one.wrong_on && !one.failing_test) {
-    parts.push(make("p", "Its hidden test cannot be split into single inputs.", "note"));
-  }
-  for (const judge of one.judges) {
-    parts.push(make("h3", `Judged by ${judge.name}`));
-    for (const [topic, title] of Object.entries(TOPICS).filter(([topic]) => judge.answers[topic])) {
-      const tally = Object.entries(judge.answers[topic]).map(([mark, times]) => `${times} ${mark}`);
-      parts.push(make("p", `${title} ${title.endsWith("?") ? "" : "\u2013 "}${tally.join(", ")}`));
-      judge.replies.filter((reply) => reply.topic === topic).forEach((reply, place) => {
-        const text = reply.reasoning ? `[reasoning]\n${reply.reasoning}\n[answer]\n${reply.text}` : reply.text;
-        parts.push(block(`Reply ${place + 1}${reply.call && ` on ${reply.call}`}: ${reply.mark}`, text, true));
-      });
-    }
-  }
-  if (one.judges.length) parts.push(make("p", "Up to two replies of each kind are shown.", "note"));
-  parts.push(block("Whatever is cut here, from the study's folder", showCommand(task, "--counterfeits")));
-  $("specimen").replaceChildren(...parts);
 }

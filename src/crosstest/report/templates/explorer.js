@@ -1,5 +1,9 @@
 // The explorer draws what the address says. Its controls only change the address.
 const root = $("explorer-app");
+// An experiment's explorer.js adds an entry under its name. `open(panel)` fills the panel when one of its runs is picked,
+// and `show(task)` follows the address. A run with a heat map also needs `nameOf(program)` and `showOption()`, and may
+// have `details(program)`, and `inOrder` if its rows must not be sorted.
+const experiments = {};
 let listed = [];
 let ticket = 0;
 
@@ -23,17 +27,6 @@ function listChoices() {
   $("choices").replaceChildren(...rows);
 }
 
-function listRounds() {
-  const buttons = (view.data.rounds ?? []).map((_, program) => {
-    const right = view.data.hidden[program] === "p";
-    const node = button(`${program + 1} ${right ? "✓" : "✗"}`, () => go({ program, case: "" }));
-    node.setAttribute("aria-label", `Round ${program + 1}, ${right ? "correct" : "wrong"}`);
-    return node;
-  });
-  $("rounds").replaceChildren(...buttons);
-  $("rounds").hidden = !buttons.length;
-}
-
 function press(parent, pressed) {
   parent.querySelectorAll("button").forEach((node, place) => node.setAttribute("aria-pressed", pressed(place, node)));
 }
@@ -41,7 +34,7 @@ function press(parent, pressed) {
 function showMatrix(task) {
   const { data } = view;
   $("group").checked = state.order !== "sampled";
-  $("group").parentElement.hidden = Boolean(data.rounds);
+  $("group").parentElement.hidden = Boolean(view.own?.inOrder);
   $("colour").value = state.colour === "output" ? "output" : "verdict";
   arrange();
   view.choice = data.choices.find((choice) => choice.selector === state.selector);
@@ -49,7 +42,6 @@ function showMatrix(task) {
   view.program = view.rows.includes(program) ? program : (view.rows.find((row) => view.choice?.programs.includes(row)) ?? view.rows[0]);
   view.column = view.columns.includes(column) ? column : HIDDEN;
   press($("choices"), (place) => data.choices[place] === view.choice);
-  press($("rounds"), (place) => place === view.program);
   showCell(task);
   showMiss();
   draw();
@@ -79,14 +71,16 @@ async function showExplorer() {
     root.setAttribute("aria-busy", "true");
     const data = await unpack(run.number);
     if (mine !== ticket) return;
-    Object.assign(view, { data, number: run.number });
+    Object.assign(view, { data, number: run.number, own: experiments[data.experiment] });
     $("task-prompt").textContent = data.prompt;
     $("run-notes").replaceChildren(...data.notes.map((note) => make("p", note, "note")));
-    $("sampled").hidden = Boolean(data.specimens);
-    $("counterfeit-set").hidden = !data.specimens;
-    if (!data.specimens) [listChoices, listRounds].forEach((list) => list());
+    $("sampled").hidden = !data.programs;
+    if (data.programs) listChoices();
+    $("experiment").replaceChildren();
+    view.own?.open($("experiment"));
   }
-  if (run) (view.data.specimens ? showCounterfeits : showMatrix)(task);
+  if (run && view.data.programs) showMatrix(task);
+  if (run) view.own?.show(task);
   root.setAttribute("aria-busy", "false");
 }
 
@@ -95,11 +89,10 @@ if (root) {
   const changes = {
     "pick-pair": (pair) => ({ pair, ...cell }),
     "pick-selector": (selector) => ({ selector, program: "" }),
-    "pick-show": (show) => ({ show, task: "", run: show === "counterfeits" ? show : "", ...cell }),
+    "pick-show": (show) => ({ show, task: "", run: runFor(show), ...cell }),
     "pick-sort": (sort) => ({ sort }),
     "pick-task": (task) => ({ task, ...cell }),
     "pick-run": (run) => ({ run, ...cell }),
-    "pick-specimen": (program) => ({ program }),
     colour: (colour) => ({ colour: colour === "output" ? colour : "" }),
     group: () => ({ order: $("group").checked ? "" : "sampled" }),
   };
@@ -111,7 +104,7 @@ if (root) {
       go({ task: options[(selectedIndex + step + length) % length].value, ...cell });
     });
   }
-  const redraw = () => view.data && !view.data.specimens && draw();
+  const redraw = () => view.data?.programs && draw();
   window.addEventListener("resize", redraw);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
   renderers.push(showExplorer);

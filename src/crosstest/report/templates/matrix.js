@@ -3,15 +3,16 @@ const canvas = $("matrix");
 const HIDDEN = -1; // the column of the hidden test
 const OUTPUTS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288"];
 // `rows` and `columns` are the order on screen; `program` and `column` are positions in the data.
-const view = { data: null, rows: [], columns: [], program: 0, column: HIDDEN, choice: null };
-const nameOf = (program) => (view.data.rounds ? `Round ${program + 1}` : `Sample ${view.data.first + program}`);
+// `own` is the entry of `experiments` that the run belongs to, if any.
+const view = { data: null, own: null, rows: [], columns: [], program: 0, column: HIDDEN, choice: null };
+const nameOf = (program) => view.own?.nameOf(program) ?? `Sample ${view.data.first + program}`;
 const letterAt = (program, column) => (column === HIDDEN ? view.data.hidden[program] : view.data.verdicts[program][column]);
 
 function arrange() {
   const { data } = view;
   view.rows = data.programs.map((_, program) => program);
   view.columns = data.cases.map((_, column) => column);
-  if ($("group").checked && !data.rounds) {
+  if ($("group").checked && !view.own?.inOrder) {
     const ofRow = data.verdicts.map((letters) => letters.split("p").length);
     const ofColumn = view.columns.map((column) => data.verdicts.filter((letters) => letters[column] === "p").length);
     view.columns.sort((a, b) => ofColumn[b] - ofColumn[a]);

@@ -4,6 +4,8 @@ const pairName = (pair) => `${pair.model} on ${pair.dataset}`;
 const programsOf = (task) => Object.values(task.verdicts).reduce((sum, number) => sum + number, 0);
 const scoreOf = (task, selector) => task?.scores.find(([name]) => name === selector)?.[1] ?? undefined;
 const shareOf = (task) => (task.verdicts.p ?? 0) / programsOf(task);
+// The filter for tasks that have a run of some label also opens that run.
+const runFor = (show) => (pairs.some((pair) => pair.tasks.some((task) => task.marks.includes(show))) ? show : "");
 const percent = (share) => (share === undefined ? "\u2013" : `${Math.round(100 * share)}%`);
 
 // Each filter has its value, its text, and the test of a task. One that compares also has what the task is held against.
@@ -29,7 +31,9 @@ function filtersOf(pair, selector) {
       filters.push([`verdict:${name}`, `with the verdict ${name}`, (task) => task.verdicts[letter]]);
     }
   }
-  if (pair.tasks.some((task) => task.counterfeits)) filters.push(["counterfeits", "with counterfeits", (task) => task.counterfeits]);
+  for (const mark of new Set(pair.tasks.flatMap((task) => task.marks))) {
+    filters.push([mark, `with ${mark}`, (task) => task.marks.includes(mark)]);
+  }
   for (const column of columnsOf(pair)) {
     const values = [...new Set(pair.tasks.map((task) => task.columns[column]))].filter((value) => value !== undefined);
     for (const value of values.length <= 30 ? values.sort() : []) {
@@ -74,7 +78,7 @@ function listTasks(pair, selector) {
     $("task-head").replaceChildren(...["task", ...columns.map(([, text]) => text)].map((text) => make("th", text)));
     const rows = tasks.map((task) => {
       const row = make("tr");
-      const open = button(task.name, () => go({ task: task.id, run: show === "counterfeits" ? show : "", program: "", case: "" }));
+      const open = button(task.name, () => go({ task: task.id, run: runFor(show), program: "", case: "" }));
       open.dataset.task = task.id;
       row.appendChild(make("td")).append(open);
       row.append(...columns.map(([, , , shown]) => make("td", shown(task))));

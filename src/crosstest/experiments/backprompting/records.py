@@ -1,7 +1,7 @@
 """Backprompting, round by round."""
 
 from crosstest.experiments.backprompting.settings import Arm
-from crosstest.records.cells import Matrix
+from crosstest.pipeline.experiment import Rounds
 from crosstest.records.views import Record
 
 
@@ -14,7 +14,8 @@ class Round(Record):
     tokens: int  # prompts and replies of this round, and of the memory call that led up to it
 
 
-class Trajectory(Record):
+class Trajectory(Rounds):
+    """Program and suite r of its matrix are round r + 1's. An oracle arm has no suites."""
+
     arm: Arm
     rounds: list[Round]
-    matrix: Matrix  # program and suite r are round r + 1's; an oracle arm has no suites

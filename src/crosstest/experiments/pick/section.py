@@ -1,3 +1,0 @@
-"""A study that picks has no scores, and so no report."""
-
-SECTIONS = ()

@@ -1,0 +1,9 @@
+"""Where the picks are kept."""
+
+from pathlib import Path
+
+from crosstest.results.folder import Folder
+
+
+def picks_file(folder: Folder) -> Path:
+    return folder.root / "picks.jsonl"
