@@ -4,6 +4,7 @@ import pytest
 
 from crosstest.experiments.backprompting.records import Round, Trajectory
 from crosstest.experiments.backprompting.settings import Arm
+from crosstest.experiments.backprompting.views import trajectories_file
 from crosstest.records.cells import Matrix, Outcome
 from crosstest.records.replies import Reply, Sample
 from crosstest.records.tasks import Task
