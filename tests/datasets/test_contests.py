@@ -13,6 +13,7 @@ from crosstest.datasets.tasks import read_tasks
 from crosstest.errors import InputError
 from crosstest.extraction.programs import extract_program
 from crosstest.judge.runner import Runner
+from crosstest.records.cases import InputOutput
 from crosstest.records.views import write_view
 from crosstest.sandbox.settings import Execution
 from crosstest.store.cases import listed_cases
@@ -38,7 +39,7 @@ def test_private_tests_are_read_and_kept_out_of_the_task(tmp_path):
     [task] = tasks_in(write_rows(tmp_path / "t", [livecodebench_row(json.dumps([{"input": "SECRET", "output": "x"}]))]))
     assert "SECRET" not in task.model_dump_json()
     assert [each.input for each in listed_cases(task)] == ["1", "SECRET"]
-    assert task.public == ["assert run('1') == '2'"]
+    assert task.public == [InputOutput("1", "2")]
     write_view(tmp_path / "again", [task])
     assert tasks_in(tmp_path / "again") == [task]
 
@@ -73,7 +74,7 @@ def test_the_hubs_codecontests(tmp_path):
     row = {"name": "A", "description": "Say y.", **{f"{name}_tests": pairs for name, pairs in tests.items()}}
     pd.DataFrame([row]).to_parquet(tmp_path / "test.parquet")
     [task] = tasks_in(tmp_path / "test.parquet")
-    assert (task.test.count, task.public, task.time_limit) == (3, ["assert run('0\\n') == 'y\\n'"], 10)
+    assert (task.test.count, task.public, task.time_limit) == (3, [InputOutput("0\n", "y\n")], 10)
 
 
 def test_the_instruct_split_changes_only_what_the_model_sees(data):

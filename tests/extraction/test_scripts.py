@@ -2,6 +2,7 @@ import pytest
 
 from crosstest.extraction import scripts
 from crosstest.extraction.programs import extract_program
+from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
 
 SCRIPT = 'def main():\n    print(int(input()) * 2)\n\nif __name__ == "__main__":\n    main()\n'
@@ -38,7 +39,7 @@ def test_no_script(reply):
     ],
 )
 def test_pairs_however_they_are_written(reply):
-    assert scripts.cases(reply) == ["assert run('1 2\\n') == '3\\n'"]
+    assert scripts.cases(reply) == [InputOutput("1 2\n", "3\n")]
 
 
 HEAD = 'def f(x):\n    """Same."""\n'

@@ -65,7 +65,7 @@ def test_a_checker_accepts_other_answers_and_is_out_of_reach(runner):
 
 def test_programs_agree_on_what_they_print_whatever_was_expected(runner):
     programs = [f"print({READ})", f"print(float({READ}), end=' ')", "print(7)", "pass"]
-    matrix = runner.matrix(TASK, 0, programs, [["assert run('2 2\\n') == '5\\n'"]]).result()
+    matrix = runner.matrix(TASK, 0, programs, [[InputOutput("2 2\n", "5\n")]]).result()
     assert (matrix.verdicts, matrix.outputs) == (["f"] * 4, [[1], [1], [2], [0]])
     assert matrix.remarks[matrix.remarked[0][0]][0] == "'4\\n'"
 

@@ -68,7 +68,7 @@ class Evidence:
             (letters == b"p").reshape(shape),
             matrix.suites,
             programs=matrix.programs,
-            cases=matrix.cases,
+            cases=matrix.case_texts,
             logprobs=np.array(matrix.logprobs, dtype=np.float64) if matrix.logprobs else None,
             public=matrix.public,
             trust=matrix.trust,

@@ -7,6 +7,7 @@ import numpy as np
 
 from crosstest.analysis.arrays import Flags
 from crosstest.analysis.draws import Draws
+from crosstest.records.cases import InputOutput, SuiteCase
 from crosstest.records.cells import Matrix
 from crosstest.syntax.parsing import entry_names, parse
 
@@ -59,8 +60,10 @@ def distinct_programs(matrix: Matrix, everything: Draws) -> dict[str, int]:
     }
 
 
-def _flaws(case: str, entry_point: str) -> tuple[bool, bool]:
+def _flaws(case: SuiteCase, entry_point: str) -> tuple[bool, bool]:
     """Whether the case checks nothing, and whether it never uses the entry point. If it does not parse, neither."""
+    if isinstance(case, InputOutput):
+        return case.output is None, False
     if case.startswith(f"assert {entry_point}("):  # most cases, without the cost of parsing
         return False, False
     if (tree := parse(case)) is None:

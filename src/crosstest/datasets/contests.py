@@ -7,7 +7,7 @@ from typing import Any
 
 from crosstest.errors import InputError
 from crosstest.records.case_text import RUN, assertion_text
-from crosstest.records.cases import Acceptance, Call, CallTest, Comparison, InputOutput, ScriptTest, encoded
+from crosstest.records.cases import Acceptance, Call, CallTest, Comparison, InputOutput, ScriptTest, SuiteCase, encoded
 from crosstest.records.tasks import Task
 from crosstest.store.cases import with_cases_apart
 from crosstest.system.rows import Row
@@ -26,19 +26,16 @@ def script_task(
     **fields: Any,
 ) -> Task:
     """The hidden test has the public examples too, first. With `apart`, its cases are kept in the cache."""
-    cases = [
-        InputOutput(_in_utf8(case.input), case.output and _in_utf8(case.output))
-        for case in dict.fromkeys([*public, *tests])
-    ]
+    cases = [case.in_utf8() for case in dict.fromkeys([*public, *tests])]
     test = ScriptTest(cases=cases, count=len(cases), comparison=comparison, tolerance=tolerance, checker=checker)
-    task = Task(entry_point=RUN, test=test, public=[assertion_text(RUN, case) for case in public], **fields)
+    task = Task(entry_point=RUN, test=test, public=[case.in_utf8() for case in public], **fields)
     return with_cases_apart(task) if apart and cases else task
 
 
 def call_task(tests: Sequence[tuple[list[Any], Any]], accept: Acceptance, public: int = 0, **fields: Any) -> Task:
     """`tests` are arguments and results. The first `public` of them are the statement's examples."""
     cases = [Call(encoded(arguments), encoded(result), accept) for arguments, result in tests]
-    examples = [assertion_text(fields["entry_point"], case) for case in cases[:public]]
+    examples: list[SuiteCase] = [assertion_text(fields["entry_point"], case) for case in cases[:public]]
     return with_cases_apart(Task(test=CallTest(cases=cases, count=len(cases)), public=examples, **fields))
 
 
@@ -62,8 +59,3 @@ def tests_of(row: Row) -> Iterator[None]:
             f"{row.place}: its tests are not in the benchmark's format ({type(error).__name__}: {str(error)[:200]}). "
             "Check that the file is whole and unchanged."
         ) from None
-
-
-def _in_utf8(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which no script can read or print."""
-    return text if text.isascii() else text.encode(errors="replace").decode()

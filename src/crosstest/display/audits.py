@@ -36,7 +36,7 @@ def overview(run: Run) -> Iterator[RenderableType]:
 def listed_cases(matrix: Matrix) -> Iterator[RenderableType]:
     if matrix.cases:
         yield Text(f"\nCases, {min(_MOST_CASES, len(matrix.cases))} of {len(matrix.cases)}", "bold")
-        for column, case in enumerate(matrix.cases[:_MOST_CASES]):
+        for column, case in enumerate(matrix.case_texts[:_MOST_CASES]):
             yield Text(f"{column:>3} ", "dim") + plain(clipped(case.strip(), 600).replace("\n", "\n    "))
 
 

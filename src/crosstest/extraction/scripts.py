@@ -9,12 +9,12 @@ from itertools import pairwise
 
 from crosstest.extraction.answers import between_markers, blocks, final_answer
 from crosstest.extraction.statements import statements
-from crosstest.records.case_text import RUN, assertion_text
+from crosstest.records.case_text import RUN, case_text
 from crosstest.records.cases import InputOutput
 from crosstest.records.replies import Form
 from crosstest.syntax.parsing import bare_lines, compiles, parse, shift
 
-MOST_CHARACTERS = 250_000  # of a suite's cases together
+MOST_CHARACTERS = 250_000  # of a suite's cases together, as they are shown
 
 _READS = re.compile(r"\binput\b|stdin|\bopen\(|\bos\.read|fileinput")
 _PRINTS = re.compile(r"\bprint\b|stdout|\.write")
@@ -63,15 +63,15 @@ def _does_something(node: ast.stmt) -> bool:
     return not isinstance(node, ast.Expr) or isinstance(node.value, ast.Call | ast.ListComp)
 
 
-def cases(text: str) -> list[str]:
+def cases(text: str) -> list[InputOutput]:
     """Pairs of input and output, written as assertions, as JSON, or under the words Input and Output."""
     answer = final_answer(text)
     parts = [answer] if parse(answer) else [block.text for block in blocks(answer)]
     pairs = [pair for part in parts for pair in _asserted(part)] or list(_in_json(answer)) or list(_labelled(answer))
     kept, size = [], 0
     for pair in pairs:
-        case = assertion_text(RUN, InputOutput(pair.input.removesuffix("\n") + "\n", pair.output))
-        if (size := size + len(case)) <= MOST_CHARACTERS:
+        case = InputOutput(pair.input.removesuffix("\n") + "\n", pair.output).in_utf8()
+        if (size := size + len(case_text(case))) <= MOST_CHARACTERS:
             kept.append(case)
     return kept
 

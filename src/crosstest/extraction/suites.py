@@ -11,6 +11,7 @@ from crosstest.extraction.copies import is_fixture, without_copies
 from crosstest.extraction.dependencies import RUNS_A_DEMONSTRATION
 from crosstest.extraction.setups import Setups
 from crosstest.extraction.statements import Statement, header_and_body, statements
+from crosstest.records.cases import SuiteCase
 from crosstest.records.replies import Form, Reply
 from crosstest.records.tasks import Task
 from crosstest.syntax.outline import FUNCTIONS
@@ -42,11 +43,15 @@ def whole_lines(reply: Reply) -> str:
     return "" if reasoning_markers(last)[:1] in (["close"], ["final"]) else whole
 
 
-def extract_suite(task: Task, text: str, form: Form) -> list[str]:
+def extract_suite(task: Task, text: str, form: Form) -> list[SuiteCase]:
     """The cases in a reply, each with its own set-up. Cases that do not compile are left out."""
-    text = well_formed(text)
     if task.kind == "script":
-        return scripts.cases(f"assert {text}" if form == "continuation" else text)
+        return [*scripts.cases(well_formed(f"assert {text}" if form == "continuation" else text))]
+    return [*source_cases(task, text, form)]
+
+
+def source_cases(task: Task, text: str, form: Form) -> list[str]:
+    text = well_formed(text)
     if form == "continuation":
         return asserts(text, entry_names(task.entry_point)[1])
     text = with_unix_line_ends(text).removeprefix("\ufeff")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from crosstest.records.cases import SuiteCase
 from crosstest.records.cells import Cell, Matrix, Outcome
 from crosstest.records.tasks import Task
 
@@ -10,13 +11,13 @@ from crosstest.records.tasks import Task
 class Columns(NamedTuple):
     """The distinct cases of a task's suites and public examples."""
 
-    cases: list[str]
+    cases: list[SuiteCase]
     suites: list[list[int]]
     public: list[int]
 
     @classmethod
-    def of(cls, task: Task, suites: Sequence[Sequence[str]]) -> "Columns":
-        positions: dict[str, int] = {}
+    def of(cls, task: Task, suites: Sequence[Sequence[SuiteCase]]) -> "Columns":
+        positions: dict[SuiteCase, int] = {}
         members = [[positions.setdefault(case, len(positions)) for case in suite] for suite in suites]
         public = [positions.setdefault(case, len(positions)) for case in task.public]
         return cls(list(positions), members, public)

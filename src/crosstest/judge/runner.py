@@ -14,8 +14,7 @@ from crosstest.judge.probes import require_isolation
 from crosstest.judge.rows import FIRST_FAILURE, FIRST_TIMEOUT, NotStored, Rows, Stop, offline_path, plain_path
 from crosstest.judge.shortcuts import Shortcuts
 from crosstest.judge.stored import CellStore
-from crosstest.records.case_text import input_output_in
-from crosstest.records.cases import Case, Source
+from crosstest.records.cases import Case, Source, SuiteCase
 from crosstest.records.cells import Cell, Matrix
 from crosstest.records.tasks import Task
 from crosstest.sandbox.pool import Pool
@@ -64,7 +63,7 @@ class Runner:
         time_limit: float | None = None,
     ) -> Future[list[Cell]]:
         """One cell a case. `setup` runs before each source case, uncharged."""
-        given = [TimedCase(_case(task, case), time_limit or self._limit(task)) for case in cases]
+        given = [TimedCase(_case(case), time_limit or self._limit(task)) for case in cases]
         stop = self._give_up if give_up else None
         return self._pool.submit(lambda: self._row(CaseList(task, given, seed, setup), program, stop, details))
 
@@ -75,10 +74,12 @@ class Runner:
         stop = self._hidden_stop(task, give_up)
         return self._pool.submit(lambda: self._row(self._hidden_cases(task, seed), program, stop, details))
 
-    def matrix(self, task: Task, seed: int, programs: list[str], suites: list[list[str]]) -> Future[Matrix]:
+    def matrix(
+        self, task: Task, seed: int, programs: list[str], suites: Sequence[Sequence[SuiteCase]]
+    ) -> Future[Matrix]:
         """Every program against every case and the hidden test. `seed` only labels the result."""
         columns = Columns.of(task, suites)
-        cases = CaseList(task, [TimedCase(_case(task, case), self._limit(task)) for case in columns.cases])
+        cases = CaseList(task, [TimedCase(_case(case), self._limit(task)) for case in columns.cases])
         by_text = isinstance(task.test, str) and CaseList(task, [TimedCase(Source(task.test), 0)]).by_text
         identities = [program if by_text else cases.identity(program) for program in programs]
         distinct = dict(zip(reversed(identities), reversed(programs), strict=True))
@@ -122,8 +123,5 @@ class Runner:
         return self._rows.with_details(cases, program, cells) if details else cells
 
 
-def _case(task: Task, case: Case | str) -> Case:
-    """Suites and matrices hold their cases as the text that a model wrote, or was shown."""
-    if not isinstance(case, str):
-        return case
-    return (task.kind == "script" and input_output_in(case)) or Source(case)
+def _case(case: Case | str) -> Case:
+    return Source(case) if isinstance(case, str) else case

@@ -13,7 +13,6 @@ from crosstest.judge.comparisons import canonical, same_output
 from crosstest.judge.endings import ran
 from crosstest.judge.presets import preset_for
 from crosstest.judge.trees import text_key
-from crosstest.records.case_text import RUN, assertion_text
 from crosstest.records.cases import InputOutput, ScriptTest, Source
 from crosstest.records.cells import Cell, Verdict
 from crosstest.records.tasks import Task
@@ -50,7 +49,7 @@ def uses_checker(task: Task, timed: TimedCase) -> bool:
     """A checker is part of the hidden test, so it has no say on a generated case."""
     if not (isinstance(task.test, ScriptTest) and task.test.checker and isinstance(timed.case, InputOutput)):
         return False
-    return timed.hidden or assertion_text(RUN, timed.case) in task.public
+    return timed.hidden or timed.case in task.public
 
 
 def _printed(send: Send, attempt: Attempt, case: InputOutput, limit: float, any_exit: bool) -> tuple[Cell, str]:

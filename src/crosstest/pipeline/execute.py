@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crosstest.judge.runner import Runner
+from crosstest.records.cases import SuiteCase
 from crosstest.records.cells import Matrix
 from crosstest.records.pools import Pool
 from crosstest.records.replies import Program, Suite
@@ -44,7 +45,7 @@ def execute(
             missing_programs[program.task_id, program.seed] += 1
         elif program.task_id in own:
             codes[program.task_id][program.seed].append(program)
-    cases: defaultdict[tuple[str, int], list[list[str]]] = defaultdict(list)
+    cases: defaultdict[tuple[str, int], list[list[SuiteCase]]] = defaultdict(list)
     for suite in read_view(suites, Suite):
         if suite.missing:
             missing_suites[suite.task_id, suite.seed] += 1

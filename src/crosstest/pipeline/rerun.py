@@ -1,6 +1,7 @@
 """Running the cells of a finished study again, and describing each whose verdict is now another."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from crosstest.datasets.tasks import read_tasks
@@ -24,17 +25,17 @@ class Rerun:
     def changed_cells(self, pair: Pair, matrices: list[tuple[str, Matrix]]) -> Iterator[str]:
         """Each matrix comes with the words that tell it from others of its task and seed."""
         tasks, name = self.tasks(pair[0]), "/".join(pair)
-        futures = [
-            self.runner.matrix(
-                tasks[m.task_id], m.seed, m.programs, [[m.cases[c] for c in suite] for suite in m.suites]
-            )
-            for _, m in matrices
-        ]
+        futures = [self._again(tasks[matrix.task_id], matrix) for _, matrix in matrices]
         with progress(f"Running {name} again", len(futures)) as advance:
             for (words, old), future in zip(matrices, futures, strict=True):
                 for change in _changes(old, future.result()):
                     yield f"{name} {old.task_id} seed {old.seed}{words}, {change}"
                 advance(1)
+
+    def _again(self, task: Task, matrix: Matrix) -> Future[Matrix]:
+        cases = matrix.cases_to_run(task)
+        suites = [[cases[column] for column in suite] for suite in matrix.suites]
+        return self.runner.matrix(task, matrix.seed, matrix.programs, suites)
 
     def tasks(self, dataset: str) -> dict[str, Task]:
         tasks, settings = list(read_view(self.folder.tasks(dataset), Task)), self.study.datasets[dataset]

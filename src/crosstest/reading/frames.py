@@ -60,7 +60,7 @@ class Results:
         rows = []
         for pair, matrix in self._all():
             place = (*pair, matrix.task_id, matrix.seed)
-            for column, case in enumerate(matrix.cases):
+            for column, case in enumerate(matrix.case_texts):
                 suites = [number for number, suite in enumerate(matrix.suites) for each in suite if each == column]
                 valid = matrix.reference[column] == "p" if matrix.reference else None
                 rows.append((*place, column, case, suites, column in matrix.public, valid))

@@ -1,12 +1,10 @@
 """Cases as Python source, for a prompt or a page."""
 
-import ast
 from functools import lru_cache
 
 from crosstest.harness.python.values import decode
-from crosstest.records.cases import Call, InputOutput
+from crosstest.records.cases import Call, InputOutput, SuiteCase
 from crosstest.syntax.literals import exact, literal
-from crosstest.syntax.parsing import parse
 
 RUN = "run"  # a script's case is shown as a call of this name: assert run("1 2\n") == "3\n"
 _NO_LITERAL = ("NaN", "Infinity", '{"object":')
@@ -47,19 +45,8 @@ def assertion_text(entry_point: str, case: Call | InputOutput) -> str:
     return call if expected is None else f"assert {call} == {expected}"
 
 
-def input_output_in(text: str) -> InputOutput | None:
-    """The script's case that `assertion_text` wrote."""
-    tree = parse(text)
-    match tree.body if tree else None:
-        case [ast.Expr(ast.Call(ast.Name(name), [ast.Constant(str(given))]))] if name == RUN:
-            return InputOutput(given)
-        case [
-            ast.Assert(
-                ast.Compare(ast.Call(ast.Name(name), [ast.Constant(str(given))]), [ast.Eq()], [ast.Constant(str(out))])
-            )
-        ] if name == RUN:
-            return InputOutput(given, out)
-    return None
+def case_text(case: SuiteCase) -> str:
+    return case if isinstance(case, str) else assertion_text(RUN, case)
 
 
 def _text(value: object) -> str:

@@ -47,6 +47,14 @@ class InputOutput:
     input: str
     output: str | None = None  # None accepts any
 
+    def in_utf8(self) -> "InputOutput":
+        """JSON and Python can spell half of a surrogate pair, which no script can read or print."""
+        return InputOutput(_in_utf8(self.input), self.output and _in_utf8(self.output))
+
+
+def _in_utf8(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -66,6 +74,7 @@ class Call:
 
 
 Case = Source | Call | InputOutput
+SuiteCase = str | InputOutput  # a generated case or a public example: a function's is source, and a script's is data
 _CALL_DEFAULTS = {field.name: field.default for field in fields(Call)}
 
 

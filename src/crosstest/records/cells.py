@@ -4,6 +4,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from crosstest.harness.python.reports import Frame
+from crosstest.records.case_text import case_text
+from crosstest.records.cases import SuiteCase
+from crosstest.records.earlier_tasks import script_cases
+from crosstest.records.tasks import Task
 from crosstest.records.views import Record
 
 
@@ -80,7 +84,7 @@ class Matrix(Record):
     task_id: str
     seed: int
     programs: list[str]  # as sampled, duplicates included
-    cases: list[str]  # distinct, in order of first appearance
+    cases: list[SuiteCase]  # distinct, in order of first appearance
     suites: list[list[int]]  # as sampled, empty ones included: positions in `cases`
     verdicts: list[str]  # a string a program, a letter a case
     outputs: list[list[int]]  # a row a program: within a case, equal numbers are equal outputs, and 0 is none
@@ -93,3 +97,11 @@ class Matrix(Record):
     constant: list[int] = []  # the programs whose output never varied from case to case, while another's did
     trust: float | None = None  # fitted to all of the dataset's matrices, for the `adaptive` selector
     logprobs: list[float | None] = []  # each program reply's mean log-probability a token, if the model gave them
+
+    @property
+    def case_texts(self) -> list[str]:
+        return [case_text(case) for case in self.cases]
+
+    def cases_to_run(self, task: Task) -> list[SuiteCase]:
+        """`cases`, also if an earlier release wrote the matrix. Only the task tells its scripts' cases from source."""
+        return script_cases(self.cases) if task.kind == "script" else self.cases

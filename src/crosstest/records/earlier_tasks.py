@@ -2,10 +2,12 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from crosstest.harness.python.values import Summary
-from crosstest.records.cases import Call, CallTest, InputOutput, ScriptTest, encoded
+from crosstest.records.case_text import RUN
+from crosstest.records.cases import Call, CallTest, InputOutput, ScriptTest, SuiteCase, encoded
 from crosstest.syntax.literals import NotConstant, constant
 from crosstest.syntax.parsing import parse
 
@@ -24,16 +26,17 @@ def upgraded(old: dict[str, Any], most_cases: int | None = None) -> dict[str, An
         "first_failure": old.get("first_failure", False),
     }
     given = [] if file else inputs[:most_cases]
-    test = old.get("test", "")
+    test, public = old.get("test", ""), old.get("public", [])
     if old.get("kind") == "script":
         cases = [InputOutput(_value(each["arguments"]), _value(each["expected"])) for each in given]
         rules = {name: old[name] for name in ("comparison", "tolerance", "checker") if name in old}
         test = ScriptTest(cases=cases, file=file and f"script/{file}", **listed, **rules)
+        public = script_cases(public)
     elif inputs and (rule := _rule(test)):
         test = CallTest(cases=[_call(each, rule) for each in given], file=file and f"{rule['accept']}/{file}", **listed)
     elif inputs:
         test = "\n".join([test, *(f"check_input({each.get('expected')}, {each['arguments']})" for each in inputs)])
-    return {name: value for name, value in old.items() if name not in MOVED} | {"test": test}
+    return {name: value for name, value in old.items() if name not in MOVED} | {"test": test, "public": public}
 
 
 def earlier_cases(texts: list[list[str]], rule: str) -> list[Call | InputOutput]:
@@ -41,6 +44,25 @@ def earlier_cases(texts: list[list[str]], rule: str) -> list[Call | InputOutput]
     if rule == "script":
         return [InputOutput(_value(given), _value(expected)) for given, expected in texts]
     return [_call({"arguments": given, "expected": expected}, {"accept": rule}) for given, expected in texts]
+
+
+def script_cases(cases: Iterable[SuiteCase]) -> list[SuiteCase]:
+    """A script's cases as data. Archives 1 and 2 hold them as `assert run(INPUT) == OUTPUT`, in matrices too."""
+    return [(isinstance(case, str) and _input_output_in(case)) or case for case in cases]
+
+
+def _input_output_in(text: str) -> InputOutput | None:
+    tree = parse(text)
+    match tree.body if tree else None:
+        case [ast.Expr(ast.Call(ast.Name(name), [ast.Constant(str(given))]))] if name == RUN:
+            return InputOutput(given)
+        case [
+            ast.Assert(
+                ast.Compare(ast.Call(ast.Name(name), [ast.Constant(str(given))]), [ast.Eq()], [ast.Constant(str(out))])
+            )
+        ] if name == RUN:
+            return InputOutput(given, out)
+    return None
 
 
 def _rule(test: str) -> dict[str, Any] | None:

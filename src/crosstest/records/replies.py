@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from crosstest.records.cases import SuiteCase
 from crosstest.records.views import Record
 
 # reply: a chat model's answer. solution: a whole program, or a raw reply. completion: follows the task's head, or is
@@ -55,5 +56,5 @@ class Suite(Record):
     task_id: str
     seed: int
     index: int
-    cases: list[str]  # each stands alone, with the imports, helpers and fixtures it needs
+    cases: list[SuiteCase]  # each stands alone, with the imports, helpers and fixtures it needs
     missing: bool = False  # its reply is, so it is only counted

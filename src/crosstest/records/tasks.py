@@ -7,7 +7,7 @@ from typing import Any, Literal
 import orjson
 from pydantic import model_validator
 
-from crosstest.records.cases import Call, CallTest, InputOutput, ScriptTest
+from crosstest.records.cases import Call, CallTest, InputOutput, ScriptTest, SuiteCase
 from crosstest.records.earlier_tasks import upgraded
 from crosstest.records.views import Record
 
@@ -38,7 +38,7 @@ class Task(Record):
     tail: str = ""  # the code that follows a completion of `head`
     reference: str | None = None  # a whole program
     test: str | CallTest | ScriptTest  # the hidden test. Source is one case, which calls its own `check`.
-    public: list[str] = []  # the statement's own examples, as cases
+    public: list[SuiteCase] = []  # the statement's own examples, as cases
     guarded: bool = True  # false if the reference passes only with no check for cheating, and no name kept apart
     columns: dict[str, str | int | float | bool] = {}  # such as difficulty, to score by
     image: str = "base"

@@ -185,10 +185,10 @@ class _Source:
     def _matrix(self, matrix: Matrix, choices: dict[str, list[int]]) -> dict[str, Any]:
         task, hidden = self._tasks[matrix.task_id], matrix.hidden[:MOST_ROWS]
         notes = list(task["notes"])
-        for noun, items in (("program", matrix.programs), ("case", matrix.cases)):
+        for noun, items in (("program", matrix.programs), ("case", matrix.case_texts)):
             if len(items) > MOST_ROWS:
                 notes.append(f"Only the first {MOST_ROWS:,} of {counted(len(items), noun)} are shown.")
-        cases, sides = matrix.cases[:MOST_ROWS], _sides_by_line(task["test"])
+        cases, sides = matrix.case_texts[:MOST_ROWS], _sides_by_line(task["test"])
         quoted = [outcome.message.removeprefix("AssertionError: ") for outcome in hidden]
         return task | {
             "notes": notes,

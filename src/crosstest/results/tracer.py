@@ -7,7 +7,8 @@ from typing import Any, Self
 from crosstest.errors import InputError, JobError
 from crosstest.judge.runner import Runner
 from crosstest.records.audits import Failure
-from crosstest.records.case_text import call_text
+from crosstest.records.case_text import call_text, case_text
+from crosstest.records.cases import InputOutput, SuiteCase
 from crosstest.records.cells import BY_LETTER, Cell, Matrix, Verdict
 from crosstest.records.tasks import Task
 from crosstest.results.folder import Folder
@@ -44,7 +45,7 @@ class Tracer:
         """How a program failed the hidden test, and the cases in `columns`."""
         outcome, program = matrix.hidden[row], matrix.programs[row]
         # Each failure comes with the task and the case that repeat it. With no case it is the task's hidden test.
-        cells: list[tuple[Failure, Task, str | None]] = []
+        cells: list[tuple[Failure, Task, SuiteCase | None]] = []
         wrong = [(place, letter) for place, letter in enumerate(outcome.inputs) if letter not in "psn"]
         for place, letter in wrong[:_MOST_INPUTS] if has_cases(task) else ():
             given = listed_cases(task)[place]
@@ -52,25 +53,27 @@ class Tracer:
             cells.append((failure, task.with_case_alone(given, place), None))
         if task.test and isinstance(task.test, str) and not outcome.passed:
             cells.append((Failure("the hidden test", "", outcome.verdict, ""), task, None))
+        cases = matrix.cases_to_run(task)
         for column in columns:
-            case, verdict = matrix.cases[column], BY_LETTER[matrix.verdicts[row][column]]
+            case, verdict = cases[column], BY_LETTER[matrix.verdicts[row][column]]
             if verdict not in (Verdict.PASSED, Verdict.NO_CODE):
-                cells.append((Failure(f"case {column}", case, verdict, ""), task, case))
+                cells.append((Failure(f"case {column}", case_text(case), verdict, ""), task, case))
         futures = [None if cell[0].verdict in _UNTRACED else self._start(program, *cell[1:]) for cell in cells]
         return [self._traced(cell[0], future) for cell, future in zip(cells, futures, strict=True)]
 
     def in_full(self, task: Task, matrix: Matrix, row: int, column: int) -> Failure:
         """One cell, whether it passed or not, with all that its call returns."""
-        case, program, verdict = matrix.cases[column], matrix.programs[row], BY_LETTER[matrix.verdicts[row][column]]
-        found = Failure(f"case {column}", case, verdict, "")
+        case, program = matrix.cases_to_run(task)[column], matrix.programs[row]
+        verdict = BY_LETTER[matrix.verdicts[row][column]]
+        found = Failure(f"case {column}", case_text(case), verdict, "")
         found = self._traced(found, None if verdict in _UNTRACED else self._start(program, task, case))
-        if (sides := call_and_expected(case)) and verdict in (Verdict.PASSED, Verdict.FAILED):
-            future = self._start(program, task, sides[0] if task.kind == "script" else f"__note__(repr({sides[0]}))")
+        if (noting := _noting_its_result(case)) and verdict in (Verdict.PASSED, Verdict.FAILED):
+            future = self._start(program, task, noting)
             with suppress(JobError, InputError, OSError):
                 return found._replace(returned=(future.result()[0].note if future else None) or "")
         return found
 
-    def _start(self, program: str, task: Task, case: str | None) -> Future[list[Cell]] | None:
+    def _start(self, program: str, task: Task, case: SuiteCase | None) -> Future[list[Cell]] | None:
         if self.notices:
             return None
         try:
@@ -95,3 +98,11 @@ class Tracer:
 
     def _give_up(self, error: Exception) -> None:
         self.notices = self.notices or [f"Tracebacks need a sandbox, so some are missing. {error}"]
+
+
+def _noting_its_result(case: SuiteCase) -> SuiteCase | None:
+    """The case's call alone, as a case whose cell has all of the result for its note."""
+    if isinstance(case, InputOutput):
+        return InputOutput(case.input)
+    sides = call_and_expected(case)
+    return f"__note__(repr({sides[0]}))" if sides else None

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from crosstest.experiments.backprompting.cutting import cut
 from crosstest.generation.prompts import render
-from crosstest.records.case_text import arguments_text, expected_text
-from crosstest.records.cases import Call, InputOutput
+from crosstest.records.case_text import arguments_text, case_text, expected_text
+from crosstest.records.cases import Call, InputOutput, SuiteCase
 from crosstest.records.cells import Cell, Verdict
 from crosstest.records.tasks import Task
 from crosstest.store.cases import listed_cases
@@ -25,12 +25,12 @@ class Failure(NamedTuple):
 
 
 def own_feedback(
-    program: str, cases: Sequence[str], cells: Sequence[Cell], prompts: Mapping[str, str], room: int
+    program: str, cases: Sequence[SuiteCase], cells: Sequence[Cell], prompts: Mapping[str, str], room: int
 ) -> str:
     """It is not given the task, so it cannot show the hidden test or the reference."""
     failures = [
         Failure(case.strip(), cell.message if "\n" in case.strip() else cell.message_without("test"))
-        for case, cell in zip(cases, cells, strict=True)
+        for case, cell in zip(map(case_text, cases), cells, strict=True)
         if cell.verdict not in (Verdict.PASSED, Verdict.SKIPPED)
     ]
     return _report(program, cells, failures, prompts, room, own_tests=True)
@@ -52,11 +52,11 @@ def oracle_feedback(task: Task, program: str, cells: Sequence[Cell], prompts: Ma
     return _report(program, cells, failures, prompts, room, own_tests=False)
 
 
-def as_one_file(cases: Sequence[str]) -> str:
+def as_one_file(cases: Sequence[SuiteCase]) -> str:
     """A suite as it is shown. Each case carries its imports and helpers, which are needed only once."""
     pieces: list[str] = []
     seen: set[str] = set()
-    for case in cases:
+    for case in map(case_text, cases):
         lines, tree = case.split("\n"), parse(case)
         for statement in reversed(tree.body if tree else []):
             if isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):

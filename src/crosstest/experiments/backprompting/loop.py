@@ -20,6 +20,7 @@ from crosstest.generation.questions import Kind, task_request
 from crosstest.generation.requests import Request
 from crosstest.generation.settings import Sampling
 from crosstest.judge.runner import Runner
+from crosstest.records.cases import SuiteCase
 from crosstest.records.cells import Cell
 from crosstest.records.replies import Reply
 from crosstest.records.tasks import Task
@@ -64,7 +65,7 @@ class Loop:
     seed: int
     arm: Arm
     programs: list[str] = field(default_factory=list)
-    suites: list[list[str]] = field(default_factory=list)
+    suites: list[list[SuiteCase]] = field(default_factory=list)
     logprobs: list[float | None] = field(default_factory=list)
     answered: int = 0  # of `requests_of`
     _memory: list[str] = field(default_factory=list)  # oldest first

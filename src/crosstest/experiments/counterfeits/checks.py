@@ -5,8 +5,9 @@ import re
 from typing import NamedTuple
 
 from crosstest.experiments.counterfeits.answers import NOT_A_LITERAL, literal
-from crosstest.extraction.suites import extract_suite
+from crosstest.extraction.suites import source_cases
 from crosstest.records.case_text import call_text, expected_text
+from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
 from crosstest.store.cases import listed_cases
 from crosstest.syntax.parsing import entry_names, parse
@@ -23,8 +24,14 @@ def checks_of(task: Task) -> list[Check]:
         calls = [(call_text(task.entry_point, case), expected_text(case)) for case in listed_cases(task)]
         return [Check(value and f"assert {call} == {value}", call) for call, value in calls]
     root, _ = entry_names(task.entry_point)
-    cases = dict.fromkeys(extract_suite(task, _unwrapped(task.test, task.entry_point), "solution"))
+    cases = dict.fromkeys(source_cases(task, _unwrapped(task.test, task.entry_point), "solution"))
     return [Check(case, _only_call(task, case)) for case in cases if root in case]
+
+
+def script_calls(task: Task) -> dict[str, InputOutput]:
+    """For the `call` of each check of a script, a case that accepts any output, and so notes what was printed."""
+    cases = (case for case in listed_cases(task) if isinstance(case, InputOutput))
+    return {call_text(task.entry_point, case): InputOutput(case.input) for case in cases}
 
 
 def _unwrapped(test: str, entry_point: str) -> str:

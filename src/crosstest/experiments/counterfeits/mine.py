@@ -1,16 +1,17 @@
 """Balanced sets of correct programs and counterfeits, with the inputs that tell them apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from crosstest.experiments.counterfeits.answers import NOT_A_LITERAL, literal, same
-from crosstest.experiments.counterfeits.checks import Check, checks_of
+from crosstest.experiments.counterfeits.checks import Check, checks_of, script_calls
 from crosstest.experiments.counterfeits.labels import balanced, label
 from crosstest.experiments.counterfeits.records import Call, CallKind, Label, Specimen
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.judge.runner import Runner
+from crosstest.records.cases import SuiteCase
 from crosstest.records.cells import Matrix, Outcome
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
@@ -127,10 +128,16 @@ def _calls(
     runner: Runner, task: Task, exemplar: str, tried: dict[str, list[tuple[CallKind, str]]], wanted: int
 ) -> dict[str, list[Call]]:
     """The calls on which the program and a correct one both return a small literal."""
-    correct = _results(runner, task, exemplar, sorted({call for calls in tried.values() for _, call in calls}))
+    texts = sorted({call for calls in tried.values() for _, call in calls})
+    noting: Mapping[str, SuiteCase] = (
+        script_calls(task)
+        if task.kind == "script"
+        else {call: f"__note__(repr({call})[:{_SMALL + 1}])" for call in texts}
+    )
+    correct = _results(runner, task, exemplar, {call: noting[call] for call in texts})
     kept: dict[str, list[Call]] = {}
     for program, calls in tried.items():
-        results = _results(runner, task, program, (call for _, call in calls))
+        results = _results(runner, task, program, {call: noting[call] for _, call in calls})
         counts: Counter[CallKind] = Counter()
         for kind, call in calls:
             if call not in results or call not in correct or counts[kind] == wanted:
@@ -142,11 +149,9 @@ def _calls(
     return kept
 
 
-def _results(runner: Runner, task: Task, program: str, calls: Iterable[str]) -> dict[str, str]:
-    calls = list(calls)
-    # A script's bare call notes what it printed.
-    cases = calls if task.kind == "script" else [f"__note__(repr({call})[:{_SMALL + 1}])" for call in calls]
-    cells = runner.cells(task, program, cases, give_up=True).result()
+def _results(runner: Runner, task: Task, program: str, calls: Mapping[str, SuiteCase]) -> dict[str, str]:
+    """`calls` has, for each call, a case that notes its result."""
+    cells = runner.cells(task, program, list(calls.values()), give_up=True).result()
     return {
         call: cell.note
         for call, cell in zip(calls, cells, strict=True)

@@ -13,6 +13,7 @@ from crosstest.extraction.programs import standalone
 from crosstest.judge.runner import Runner
 from crosstest.pipeline.experiment import Rounds
 from crosstest.pipeline.join_shards import with_trust
+from crosstest.records.cases import SuiteCase
 from crosstest.records.cells import Matrix
 from crosstest.records.tasks import Pair, Task, read_outlines
 from crosstest.records.views import read_view
@@ -61,7 +62,7 @@ def chosen_selector(settings: Pick, selection: Selection) -> str:
     return known[wanted]
 
 
-def _joined(parts: list[Matrix]) -> tuple[list[str], list[list[str]]]:
+def _joined(parts: list[Matrix]) -> tuple[list[str], list[list[SuiteCase]]]:
     """The programs and suites of every seed and every round of feedback."""
     programs = [program for matrix in parts for program in matrix.programs]
     return programs, [[matrix.cases[case] for case in suite] for matrix in parts for suite in matrix.suites]
@@ -80,7 +81,7 @@ def _row(task: Task, matrix: Matrix, selector: str) -> dict[str, Any]:
             matrix.programs.count(matrix.programs[at]),
         ),
     )
-    cases = list(zip(matrix.cases, matrix.verdicts[row], strict=True))
+    cases = list(zip(matrix.case_texts, matrix.verdicts[row], strict=True))
     behaviours = list(zip(matrix.verdicts, matrix.outputs, strict=True))
     alike = behaviours.count(behaviours[row])
     return {
