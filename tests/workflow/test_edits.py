@@ -31,7 +31,7 @@ def cells_of(lab):
         each for path in (lab.out / "store" / "cells").glob("*.segment") for each in Segment(path).records()
     ):
         program, value = record.opened()
-        cells |= {("cells", program, case, row[0], record.time) for case, row in json.loads(value).items()}
+        cells |= {("cells", program, case, cell["verdict"], record.time) for case, cell in json.loads(value).items()}
     return cells
 
 
