@@ -41,9 +41,9 @@ rule backprompt:
         "logs/backprompt@{dataset}@{model}.log",
     benchmark:
         "logs/benchmarks/backprompt@{dataset}@{model}.tsv"
-    threads: PLAN.threads(Work.CELLS)
+    threads: PLAN.threads(Workload.CELLS)
     resources:
-        **PLAN.resources(Work.CELLS),
+        **PLAN.resources(Workload.CELLS),
     params:
         **stage("backprompt", account=account(), **BACKPROMPTING),
     shell:

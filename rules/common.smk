@@ -10,7 +10,7 @@ from crosstest.plan import targets
 from crosstest.plan.fingerprints import code_hash, source_hash, weights_stamp
 from crosstest.plan.launch import BIRTH, failures
 from crosstest.plan.missing import retry_marks
-from crosstest.plan.resources import Work
+from crosstest.plan.resources import Workload
 from crosstest.plan.workflow import mistakes_reported, one_of, open_plan
 from crosstest.records.usage import retry_mark
 from crosstest.report.tables import TABLES as OWN_TABLES

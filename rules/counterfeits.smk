@@ -24,9 +24,9 @@ rule mine:
         "logs/mine@{dataset}@{model}.log",
     benchmark:
         "logs/benchmarks/mine@{dataset}@{model}.tsv"
-    threads: PLAN.threads(Work.CELLS)
+    threads: PLAN.threads(Workload.CELLS)
     resources:
-        **PLAN.resources(Work.CELLS),
+        **PLAN.resources(Workload.CELLS),
     params:
         **stage(
             "mine",
@@ -68,9 +68,9 @@ rule judge:
         "logs/judge@{dataset}@{model}.log",
     benchmark:
         "logs/benchmarks/judge@{dataset}@{model}.tsv"
-    threads: PLAN.threads(Work.CELLS)
+    threads: PLAN.threads(Workload.CELLS)
     resources:
-        **PLAN.resources(Work.CELLS),
+        **PLAN.resources(Workload.CELLS),
     params:
         **stage("judge", account=account(sampled_alike=False), execution=EXECUTION, **JUDGING),
     shell:

@@ -50,9 +50,9 @@ rule check_references:
         "logs/check_references@{dataset}.log",
     benchmark:
         "logs/benchmarks/check_references@{dataset}.tsv"
-    threads: PLAN.threads(Work.CELLS)
+    threads: PLAN.threads(Workload.CELLS)
     resources:
-        **PLAN.resources(Work.CELLS),
+        **PLAN.resources(Workload.CELLS),
     params:
         **stage(
             "check_references",
@@ -74,9 +74,9 @@ rule add_examples:
         "logs/add_examples@{dataset}.log",
     benchmark:
         "logs/benchmarks/add_examples@{dataset}.tsv"
-    threads: PLAN.threads(Work.CELLS)
+    threads: PLAN.threads(Workload.CELLS)
     resources:
-        **PLAN.resources(Work.CELLS),
+        **PLAN.resources(Workload.CELLS),
     params:
         **stage(
             "add_examples",

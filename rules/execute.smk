@@ -13,9 +13,9 @@ rule execute:
         "logs/execute@{dataset}@{model}@{shard}.log",
     benchmark:
         "logs/benchmarks/execute@{dataset}@{model}@{shard}.tsv"
-    threads: PLAN.threads(Work.CELLS)
+    threads: PLAN.threads(Workload.CELLS)
     resources:
-        **PLAN.resources(Work.CELLS),
+        **PLAN.resources(Workload.CELLS),
     params:
         **stage("execute", store=FOLDER.store, shards=SHARDS, execution=EXECUTION),
     shell:

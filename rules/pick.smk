@@ -13,9 +13,9 @@ rule pick:
         "logs/pick.log",
     benchmark:
         "logs/benchmarks/pick.tsv"
-    threads: PLAN.threads(Work.CELLS)
+    threads: PLAN.threads(Workload.CELLS)
     resources:
-        **PLAN.resources(Work.CELLS),
+        **PLAN.resources(Workload.CELLS),
     params:
         **stage(
             "pick",

@@ -54,9 +54,9 @@ checkpoint report:
         "logs/report.log",
     benchmark:
         "logs/benchmarks/report.tsv"
-    threads: PLAN.threads(Work.DRAWING)
+    threads: PLAN.threads(Workload.DRAWING)
     resources:
-        **PLAN.resources(Work.DRAWING),
+        **PLAN.resources(Workload.DRAWING),
     params:
         **stage("report", files=SELECTING["files"], study=STUDY),
     shell:

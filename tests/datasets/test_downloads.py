@@ -11,7 +11,7 @@ import pytest
 
 from crosstest.datasets import downloads
 from crosstest.datasets.downloads import locate, public_files
-from crosstest.datasets.origins import Origin
+from crosstest.datasets.origins import PublicFile
 from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
 from crosstest.errors import InputError, JobError
@@ -40,7 +40,7 @@ def origin(monkeypatch, tmp_path):
     server.body, server.length, server.status, server.requests = BODY, None, 200, 0
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    server.files = {"tasks.jsonl": Origin(f"{server.url}/t.jsonl", PIN)}
+    server.files = {"tasks.jsonl": PublicFile(f"{server.url}/t.jsonl", PIN)}
     monkeypatch.setattr(downloads, "public_files", lambda: server.files)
     monkeypatch.setenv("CROSSTEST_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -80,7 +80,7 @@ def test_with_no_network_the_message_says_which_file_to_put_where(origin, tmp_pa
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/t.jsonl"
-        origin.files["tasks.jsonl"] = Origin(url, PIN)
+        origin.files["tasks.jsonl"] = PublicFile(url, PIN)
         with pytest.raises(JobError) as caught:
             locate("public:tasks.jsonl")
     for part in (url, str(tmp_path / "cache/downloads/tasks.jsonl"), "CROSSTEST_DATA"):
@@ -124,7 +124,7 @@ def test_each_pin_matches_the_public_file(data, name):
 
 
 def test_a_file_with_the_hubs_checksum_needs_no_digest(origin):
-    origin.files["tasks.jsonl"] = Origin(f"{origin.url}/t.jsonl", PIN, ("task_id",), "of another copy")
+    origin.files["tasks.jsonl"] = PublicFile(f"{origin.url}/t.jsonl", PIN, ("task_id",), "of another copy")
     assert locate("public:tasks.jsonl").read_bytes() == BODY
 
 

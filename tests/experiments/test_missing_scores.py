@@ -6,11 +6,11 @@ import pytest
 from stages import diagnose, score, score_rounds
 
 from crosstest.analysis.settings import Selection
-from crosstest.records.pools import Pool
+from crosstest.records.pools import SamplePool
 
 
 def pool(matrix, programs=0, suites=0):
-    return Pool(**dict(matrix), missing_programs=programs, missing_suites=suites)
+    return SamplePool(**dict(matrix), missing_programs=programs, missing_suites=suites)
 
 
 def test_a_task_is_left_out_of_a_k_that_would_need_its_missing_programs(study):

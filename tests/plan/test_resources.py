@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from crosstest.plan import resources
-from crosstest.plan.resources import JobSize, Site, Work, largest_node
+from crosstest.plan.resources import JobSize, Site, Workload, largest_node
 from crosstest.plan.workflow import Plan
 from crosstest.study.whole import Study
 
@@ -57,19 +57,19 @@ def size(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("work", "settings", "ran_out", "pending", "expected"),
     [
-        (Work.PLAIN, {}, [], 5, JobSize(10, 136000, 720, 4, "gpu")),
-        (Work.PLAIN, {}, ["memory"], 5, JobSize(10, 272000, 720, 4, "gpu")),
-        (Work.PLAIN, {}, ["time"], 5, JobSize(10, 136000, 1440, 4, "gpu")),
+        (Workload.PLAIN, {}, [], 5, JobSize(10, 136000, 720, 4, "gpu")),
+        (Workload.PLAIN, {}, ["memory"], 5, JobSize(10, 272000, 720, 4, "gpu")),
+        (Workload.PLAIN, {}, ["time"], 5, JobSize(10, 136000, 1440, 4, "gpu")),
         (
-            Work.PLAIN,
+            Workload.PLAIN,
             {"memory_mb": 300000, "minutes": 1000},
             ["time", "memory"] * 2,
             5,
             JobSize(10, 900000, 2910, 4, "gpu"),
         ),
-        (Work.PLAIN, {"partition": "other", "minutes": 9000}, [], 5, JobSize(10, 136000, 9000, 4, "other")),
-        (Work.PLAIN, {}, [], 0, JobSize(1, 8000, 60, None, "cpu")),
-        (Work.CELLS, {}, ["time", "memory"], None, JobSize(8, 73536, 240, None, "cpu")),
+        (Workload.PLAIN, {"partition": "other", "minutes": 9000}, [], 5, JobSize(10, 136000, 9000, 4, "other")),
+        (Workload.PLAIN, {}, [], 0, JobSize(1, 8000, 60, None, "cpu")),
+        (Workload.CELLS, {}, ["time", "memory"], None, JobSize(8, 73536, 240, None, "cpu")),
     ],
 )
 def test_what_a_job_asks_for(size, work, settings, ran_out, pending, expected):
@@ -79,5 +79,5 @@ def test_what_a_job_asks_for(size, work, settings, ran_out, pending, expected):
 def test_the_profile_caps_every_job_and_sets_gpu_jobs_apart(size):
     site = replace(SITE, max_minutes=50, max_memory_mb=7000, account="a", gpu_account="g", gpu_qos="q", gpu_model="t4")
     own = {"slurm": {"gpu_model": "a100", "constraint": "80gb"}}
-    assert size(Work.PLAIN, own, ["time"], 5, site) == JobSize(10, 7000, 50, 4, "gpu", "g", "q", "80gb", "a100")
-    assert size(Work.PLAIN, own, [], 0, site) == JobSize(1, 7000, 50, None, "cpu", "a")
+    assert size(Workload.PLAIN, own, ["time"], 5, site) == JobSize(10, 7000, 50, 4, "gpu", "g", "q", "80gb", "a100")
+    assert size(Workload.PLAIN, own, [], 0, site) == JobSize(1, 7000, 50, None, "cpu", "a")

@@ -3,7 +3,7 @@ from report import made_up
 from report.made_up import matrix, task, trajectory
 from stages import write_report
 
-from crosstest.experiments.counterfeits.records import Answer, Judgement, Specimen
+from crosstest.experiments.counterfeits.records import JudgeAnswer, Judgement, Specimen
 from crosstest.experiments.counterfeits.views import judgements_file, sets_file
 from crosstest.records.views import write_view
 from crosstest.results.folder import Folder
@@ -62,7 +62,7 @@ def small(tmp_path_factory):
     ]
     made_up.write_pair(folder, ("d", "m"), [a, b], played, endings={("a", "program", 3): "length"})
     specimen = {"task_id": "a", "solution": programs[2], "label": "counterfeit"}
-    vote = Answer(topic="check", mark="correct", text=f"It looks fine. {MARKUP}")
+    vote = JudgeAnswer(topic="check", mark="correct", text=f"It looks fine. {MARKUP}")
     write_view(sets_file(folder, "d", "m"), [Specimen(**specimen, wrong_on="f(1)")])
     judgement = Judgement(**specimen, generator="m", answers={"check": {"correct": 2}}, replies=[vote])
     write_view(judgements_file(folder, "d", "m"), [judgement])

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from crosstest.records.claims import Hypothesis, Outcome
+from crosstest.records.claims import ClaimResult, Hypothesis
 from crosstest.report.cautions import cautions
 from crosstest.report.claims import topics
 from crosstest.report.findings import differences, headlines, leaders
@@ -75,7 +75,9 @@ def test_unreadable_answers_get_a_warning(tmp_path):
 def test_variants_of_a_claim_are_summed_up(findings, expected, headline, tally):
     claim = Hypothesis("Soft beats hard", "ratio", unit="")
     findings = [{"s": "supported", "c": "contradicted", "i": "inconclusive"}[letter] for letter in findings]
-    outcomes = [Outcome(claim, str(n), "d", "m", 0.5 * (n == 0), -1, 1, finding) for n, finding in enumerate(findings)]
+    outcomes = [
+        ClaimResult(claim, str(n), "d", "m", 0.5 * (n == 0), -1, 1, finding) for n, finding in enumerate(findings)
+    ]
     (topic,) = topics(outcomes, named=True)
     effects = "The ratio runs from +0.00 [\u22121.00,\xa01.00] to +0.50 [\u22121.00,\xa01.00]."
     assert topic[:3] == (headline, expected, f"Of {len(findings)} comparisons: {tally}. {effects}")
@@ -103,7 +105,7 @@ def test_variants_of_a_claim_are_summed_up(findings, expected, headline, tally):
     ],
 )
 def test_a_single_claim_is_a_sentence(claim, headline, summary):
-    (topic,) = topics([Outcome(claim[0], "", "d", "m", *claim[1:])], named=False)
+    (topic,) = topics([ClaimResult(claim[0], "", "d", "m", *claim[1:])], named=False)
     assert (topic.headline, topic.summary) == (headline, summary)
 
 

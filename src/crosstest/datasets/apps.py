@@ -5,12 +5,12 @@ from typing import Any
 
 from crosstest.datasets.contests import NO_TEST, call_task, decoded, script_task, tests_of, with_starter_code
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
-from crosstest.datasets.origins import Origin, hub
+from crosstest.datasets.origins import PublicFile, hub
 from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
 from crosstest.system.rows import Row
 
-FILES = {"apps-test.jsonl": Origin(hub("codeparrot/apps", "test.jsonl"), None)}
+FILES = {"apps-test.jsonl": PublicFile(hub("codeparrot/apps", "test.jsonl"), None)}
 MARKS = ("question", "input_output")
 
 SECONDS = 4.0
@@ -28,7 +28,7 @@ _PREAMBLE = "import collections, fractions, heapq, itertools, math, random, sys,
 )
 
 
-class _Fields(Fields):
+class _AppsFields(Fields):
     question: Text
     input_output: Any = None
     starter_code: Text = ""
@@ -36,7 +36,7 @@ class _Fields(Fields):
 
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
-        given = read_fields(row, _Fields, "problem_id" if "problem_id" in row.fields else "id")
+        given = read_fields(row, _AppsFields, "problem_id" if "problem_id" in row.fields else "id")
         with tests_of(row):
             try:
                 found, fault = decoded(given.input_output) or {}, NO_TEST

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from crosstest.datasets.origins import Origin
+    from crosstest.datasets.origins import PublicFile
     from crosstest.records.tasks import Task
     from crosstest.system.rows import Row
 
@@ -43,7 +43,7 @@ BENCHMARKS = {
 class Adapter(Protocol):
     """What a benchmark's module defines."""
 
-    FILES: "dict[str, Origin]"  # its public files, by name
+    FILES: "dict[str, PublicFile]"  # its public files, by name
     MARKS: tuple[str, ...]  # the fields that tell its format from the others; none if it is in crosstest's own
 
     def read(self, rows: "Iterable[Row]") -> "Iterator[Task]": ...

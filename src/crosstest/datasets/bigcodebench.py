@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from crosstest.datasets.fields import Fields, Text, read_fields
-from crosstest.datasets.origins import Origin, github, hub
+from crosstest.datasets.origins import PublicFile, github, hub
 from crosstest.errors import InputError
 from crosstest.records.tasks import NEEDS_NETWORK, Task
 from crosstest.syntax.outline import preamble_of
@@ -12,13 +12,15 @@ from crosstest.system.rows import Row
 
 _PARQUET = "data/v0.1.4-00000-of-00001.parquet"
 FILES = {
-    "BigCodeBench-Hard-v0.1.4.jsonl": Origin(
+    "BigCodeBench-Hard-v0.1.4.jsonl": PublicFile(
         hub("bigcode/bigcodebench-hard", _PARQUET, "298d2cc7b96612e15e47313c3603ee124cee0c1f"),
         "73a4270b43feb81abefad7bb1b592937c768ea45c3263bedc1cabd30a9a6ce79",
         ("task_id", "complete_prompt", "code_prompt", "canonical_solution", "test", "entry_point"),
         "9791f9b2bc73a1fcd4fbd051fe8c5b3e",
     ),
-    "BigCodeBench-v0.1.4.parquet": Origin(hub("bigcode/bigcodebench", _PARQUET), None, older="BigCodeBench.jsonl.gz"),
+    "BigCodeBench-v0.1.4.parquet": PublicFile(
+        hub("bigcode/bigcodebench", _PARQUET), None, older="BigCodeBench.jsonl.gz"
+    ),
     "BigCodeBench.jsonl.gz": github(
         "bigcode-project/bigcodebench-annotation",
         "a3b89850db670d7302571142b881e4f85eef18e3",
@@ -35,7 +37,7 @@ _DOWNLOAD_NLTK_DATA = (177, 290, 332, 334, 376, 383, 633, 635, 655, 656, 658, 72
 _NEED_NETWORK = {f"BigCodeBench/{number}" for number in (*_REACH_A_HOST, *_RUN_A_SERVER, *_DOWNLOAD_NLTK_DATA)}
 
 
-class _Fields(Fields):
+class _BigCodeBenchFields(Fields):
     complete_prompt: Text
     code_prompt: Text
     canonical_solution: Text
@@ -44,7 +46,7 @@ class _Fields(Fields):
 
 
 def read(rows: Iterable[Row]) -> Iterator[Task]:
-    for given in (read_fields(row, _Fields) for row in rows):
+    for given in (read_fields(row, _BigCodeBenchFields) for row in rows):
         # Copies differ in the blank lines around a field, which must not change a prompt or a cell's key.
         head = given.complete_prompt.strip("\n") + "\n"
         yield Task(

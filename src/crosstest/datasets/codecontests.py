@@ -5,13 +5,13 @@ from typing import Any
 
 from crosstest.datasets.contests import NO_TEST, script_task, tests_of
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
-from crosstest.datasets.origins import Origin, hub
+from crosstest.datasets.origins import PublicFile, hub
 from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
 from crosstest.system.rows import Row
 
 FILES = {
-    "codecontests-test.parquet": Origin(
+    "codecontests-test.parquet": PublicFile(
         hub("deepmind/code_contests", "data/test-00000-of-00001-9c49eeff30aacaa8.parquet"), None
     )
 }
@@ -21,13 +21,13 @@ SECONDS = 10.0
 _PUBLIC, _PRIVATE = ("public_tests", "sample_io"), ("private_tests", "generated_tests", "test_list")
 
 
-class _Fields(Fields):
+class _CodeContestsFields(Fields):
     description: Text
 
 
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
-        given = read_fields(row, _Fields, "name")
+        given = read_fields(row, _CodeContestsFields, "name")
         with tests_of(row):
             public, private = (
                 [pair for name in names for pair in _pairs(row.fields.get(name) or [])] for names in (_PUBLIC, _PRIVATE)

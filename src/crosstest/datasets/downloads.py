@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from crosstest.datasets.benchmarks import adapters
-from crosstest.datasets.origins import Origin
+from crosstest.datasets.origins import PublicFile
 from crosstest.errors import InputError, JobError, suggest
 from crosstest.records.section import PUBLIC
 from crosstest.system.files import cache_folder, digest, file_sha256
@@ -15,7 +15,7 @@ from crosstest.system.rows import read_rows
 log = logging.getLogger(__name__)
 
 
-def public_files() -> dict[str, Origin]:
+def public_files() -> dict[str, PublicFile]:
     return {name: origin for adapter in adapters() for name, origin in adapter.FILES.items()}
 
 
@@ -60,7 +60,7 @@ def checksum(path: Path, fields: tuple[str, ...]) -> str:
     return digest(sorted([str(row.fields.get(field)).strip("\n") for field in fields] for row in read_rows(path)))
 
 
-def _is_pinned(path: Path, origin: Origin) -> bool:
+def _is_pinned(path: Path, origin: PublicFile) -> bool:
     try:
         if origin.checksum is None:
             return path.is_file()
@@ -73,7 +73,7 @@ def _is_pinned(path: Path, origin: Origin) -> bool:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the file.") from None
 
 
-def _download(origin: Origin, target: Path) -> None:
+def _download(origin: PublicFile, target: Path) -> None:
     import pooch
 
     pooch.get_logger().setLevel(logging.WARNING)

@@ -22,7 +22,7 @@ MARKS = ("problem_description", "starter_code", "completion")
 _BUILT_INS_AGAIN = "\npow = abs = None\ndel pow, abs\n"
 
 
-class _Fields(Fields):
+class _LeetCodeFields(Fields):
     problem_description: Text
     starter_code: Text
     prompt: Text
@@ -33,7 +33,7 @@ class _Fields(Fields):
 
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
-        given = read_fields(row, _Fields)
+        given = read_fields(row, _LeetCodeFields)
         head = given.starter_code.rstrip() + "\n"
         yield Task(
             task_id=given.task_id,

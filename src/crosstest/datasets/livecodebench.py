@@ -9,7 +9,7 @@ from typing import Any
 
 from crosstest.datasets.contests import NO_TEST, call_task, decoded, script_task, tests_of, with_starter_code
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
-from crosstest.datasets.origins import Origin, hub
+from crosstest.datasets.origins import PublicFile, hub
 from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
 from crosstest.system.rows import MAX_DOCUMENT, Row
@@ -17,7 +17,7 @@ from crosstest.system.rows import MAX_DOCUMENT, Row
 # Each release added a file, whose contests end within this month.
 _RELEASES = {"": "2024-03", "2": "2024-05", "3": "2024-07", "4": "2024-09", "5": "2025-01", "6": "2025-04"}
 FILES = {
-    f"livecodebench-test{number}.jsonl": Origin(
+    f"livecodebench-test{number}.jsonl": PublicFile(
         hub("livecodebench/code_generation_lite", f"test{number}.jsonl"), None, last_date=f"{month}-31"
     )
     for number, month in _RELEASES.items()
@@ -39,7 +39,7 @@ _PREAMBLE = "".join(
 _AROUND_A_STRING = {"PROTO", "FRAME", "MEMOIZE", "BINPUT", "PUT", "STOP"}
 
 
-class _Fields(Fields):
+class _LiveCodeBenchFields(Fields):
     question_content: Text
     starter_code: Text = ""
     public_test_cases: Any
@@ -49,7 +49,7 @@ class _Fields(Fields):
 
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
-        given = read_fields(row, _Fields, "question_id")
+        given = read_fields(row, _LiveCodeBenchFields, "question_id")
         with tests_of(row):
             public = decoded(given.public_test_cases) or []
             tests = [

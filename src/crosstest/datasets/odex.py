@@ -24,7 +24,7 @@ MARKS = ("intent", "test_start")
 _NEED_NETWORK = {"22676", "2805231", "7243750"}
 
 
-class _Fields(Fields):
+class _OdexFields(Fields):
     intent: Text
     prompt: Text
     suffix: Text = ""
@@ -36,7 +36,7 @@ class _Fields(Fields):
 
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     """An id is that of a Stack Overflow question. Tasks that share one become `ID_1`, `ID_2` and so on."""
-    tasks = [read_fields(row, _Fields) for row in rows]
+    tasks = [read_fields(row, _OdexFields) for row in rows]
     counts = Counter(given.task_id for given in tasks)
     seen: Counter[str] = Counter()
     for given in tasks:

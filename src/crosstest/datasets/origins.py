@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 
-class Origin(NamedTuple):
+class PublicFile(NamedTuple):
     url: str
     checksum: str | None  # SHA-256. None for a file that nobody here could fetch and check.
     # A table that also circulates as JSONL is accepted too if a digest of these fields is `digest`.
@@ -14,8 +14,8 @@ class Origin(NamedTuple):
     older: str | None = None  # an earlier version, which is used if CROSSTEST_DATA has it and not this one
 
 
-def github(repository: str, commit: str, path: str, checksum: str) -> Origin:
-    return Origin(f"https://raw.githubusercontent.com/{repository}/{commit}/{path}", checksum)
+def github(repository: str, commit: str, path: str, checksum: str) -> PublicFile:
+    return PublicFile(f"https://raw.githubusercontent.com/{repository}/{commit}/{path}", checksum)
 
 
 def hub(dataset: str, path: str, revision: str = "main") -> str:

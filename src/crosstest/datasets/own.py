@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field
 from crosstest.datasets import own_scripts
 from crosstest.datasets.fields import Fields, Text, columns_of, present, read_fields
 from crosstest.datasets.hidden_tests import hidden_test
-from crosstest.datasets.origins import Origin
+from crosstest.datasets.origins import PublicFile
 from crosstest.datasets.settings import Image, Packages
 from crosstest.errors import InputError
 from crosstest.records.cases import CallTest
@@ -23,7 +23,7 @@ from crosstest.syntax.parsing import entry_names, parse_or_error
 from crosstest.system.rows import Row
 from crosstest.system.sheets import listed
 
-FILES: dict[str, Origin] = {}
+FILES: dict[str, PublicFile] = {}
 MARKS: tuple[str, ...] = ()
 
 _OTHER_NAMES = {"canonical_solution": "reference", "solution": "reference", "tests": "test", "id": "task_id"}
@@ -34,7 +34,7 @@ def _joined(value: object) -> object:
     return "\n".join(value) if isinstance(value, list) and all(isinstance(line, str) for line in value) else value
 
 
-class _Fields(Fields):
+class _OwnFields(Fields):
     prompt: Text
     test: Annotated[Text, BeforeValidator(_joined)]
     entry_point: Text = ""
@@ -67,7 +67,7 @@ def read_task(row: Row, tested: bool = True) -> Task:
     if own_scripts.is_script(row):
         return own_scripts.read_task(row, tested)
     row = _renamed(row)
-    given = read_fields(row if tested else row._replace(fields=row.fields | {"test": "pass"}), _Fields)
+    given = read_fields(row if tested else row._replace(fields=row.fields | {"test": "pass"}), _OwnFields)
     if not given.prompt.strip():
         raise InputError(f"{row.place}: prompt is empty. Say what the model is to write.")
     entry_point = given.entry_point.strip() or _only_entry_point(given, row.place)
@@ -99,7 +99,9 @@ def read_task(row: Row, tested: bool = True) -> Task:
     except ValueError as error:
         raise InputError(f"{row.place}: test: {error}.") from None
 
-    ours = {*Task.model_fields, *MOVED} if "counterfeit_rule" in row.fields else {*_Fields.model_fields, *_OTHER_NAMES}
+    ours = (
+        {*Task.model_fields, *MOVED} if "counterfeit_rule" in row.fields else {*_OwnFields.model_fields, *_OTHER_NAMES}
+    )
     found = {
         "entry_point": entry_point,
         "head": head,
@@ -133,7 +135,7 @@ def _written(row: Row) -> Task:
 def _renamed(row: Row) -> Row:
     """Other fields are the user's own business, unless one looks like a field of ours that is absent."""
     fields = present(row)
-    absent = [name for name in _Fields.model_fields if name not in (*fields, "columns", "after_preamble")]
+    absent = [name for name in _OwnFields.model_fields if name not in (*fields, "columns", "after_preamble")]
     for name in ("test", "tests", "examples") if row.tabular else ():
         fields |= {name: listed(fields[name])} if name in fields else {}
     for other, name in _OTHER_NAMES.items():
@@ -153,7 +155,7 @@ def _list_or_none(value: object) -> list[object]:
     return [] if value is None else value if isinstance(value, list) else [None]
 
 
-def _only_entry_point(given: _Fields, place: str) -> str:
+def _only_entry_point(given: _OwnFields, place: str) -> str:
     """The function that a code prompt ends in, or else the only one that the rest of the task can mean."""
     if in_prompt := definitions(given.prompt):
         return in_prompt[-1]

@@ -28,7 +28,7 @@ class _Test(BaseModel):
     public: bool = False
 
 
-class _Fields(Fields):
+class _ScriptFields(Fields):
     prompt: Text = Field(min_length=1)
     tests: list[_Test] = []
     reference: Text = ""
@@ -51,11 +51,11 @@ def is_script(row: Row) -> bool:
 def read_task(row: Row, tested: bool) -> Task:
     fields = present(row)
     fields = {_OTHER_NAMES.get(name, name): value for name, value in fields.items()} | fields
-    for name in fields.keys() - _Fields.model_fields.keys() - _OTHER_NAMES.keys():
-        absent = [known for known in _Fields.model_fields if known not in fields]
+    for name in fields.keys() - _ScriptFields.model_fields.keys() - _OTHER_NAMES.keys():
+        absent = [known for known in _ScriptFields.model_fields if known not in fields]
         if get_close_matches(name.lower(), absent, 1, 0.85):
             raise InputError(f"{row.place}: unknown field {name!r}. {suggest(name, absent)}")
-    given = read_fields(row._replace(fields=fields), _Fields)
+    given = read_fields(row._replace(fields=fields), _ScriptFields)
     if tested and not given.tests:
         raise InputError(f'{row.place}: the task has no `tests`. Give a list of {{"input": "...", "output": "..."}}.')
     for name in ("preamble", "reference", "checker"):
@@ -63,7 +63,7 @@ def read_task(row: Row, tested: bool) -> Task:
             raise InputError(f"{row.place}: {name} is not valid Python: {error.msg}, line {error.lineno}. Correct it.")
     if given.checker and "check" not in definitions(given.checker):
         raise InputError(f"{row.place}: checker must define check(input, output, expected), which returns a bool.")
-    ours = {*_Fields.model_fields, *_OTHER_NAMES, "kind"}
+    ours = {*_ScriptFields.model_fields, *_OTHER_NAMES, "kind"}
     return script_task(
         [InputOutput(test.input, test.output) for test in given.tests],
         [InputOutput(test.input, test.output) for test in given.tests if test.public],

@@ -21,7 +21,7 @@ MARKS = ("difficulty_scale", "canonical_solution")
 _NEED_IBMS_CLOUD = {f"qiskitHumanEval/{number}" for number in (43, 97, 98, 122, 129, 133, 134, 146)}
 
 
-class _Fields(Fields):
+class _QiskitFields(Fields):
     prompt: Text
     canonical_solution: Text
     entry_point: Text
@@ -30,7 +30,7 @@ class _Fields(Fields):
 
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
-        given = read_fields(row, _Fields)
+        given = read_fields(row, _QiskitFields)
         head = given.prompt.rstrip() + "\n"
         # The "hard" variant of the file has prose for prompts, and whole programs for solutions.
         if not top_level(head):

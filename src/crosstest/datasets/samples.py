@@ -23,7 +23,7 @@ _MOST_MISSING = 100_000  # of one pool
 _SET_COLUMN = "Set the model's `column` to the field that holds it. With `eval`: --set models.samples.column=FIELD."
 
 
-class Entry(NamedTuple):
+class SampleRow(NamedTuple):
     """One row of a file: replies to one task."""
 
     task_ids: dict[str, str]  # by dataset
@@ -68,7 +68,7 @@ def read_entries(
     tasks: Mapping[str, Sequence[Task]],
     column: str | None = None,
     chosen: Mapping[str, Sequence[str]] | None = None,
-) -> Iterator[Entry]:
+) -> Iterator[SampleRow]:
     """The rows of a file, each placed in every dataset that has its task."""
     ids = {
         name: TaskIds([task.task_id for task in among], (chosen or {}).get(name, ())) for name, among in tasks.items()
@@ -107,14 +107,14 @@ def read_entries(
             texts = ["\n\n".join(texts)]
         used = {"task_id", name} if several or name == "solution" or kind == "suite" else {"task_id"}
         extra = {key: value for key, value in row.fields.items() if key not in used}
-        yield Entry(homes, "solution" if name in ("solution", "tests") else "completion", texts, extra, row.place)
+        yield SampleRow(homes, "solution" if name in ("solution", "tests") else "completion", texts, extra, row.place)
     if first is None:
         raise InputError(f"{path}: there are no samples in it. Give a file with a row for each sample.")
     if not answered:
         raise InputError(f"{first}: this request failed, and so did all the others in the file. Send them again.")
 
 
-def pool_seeds(entries: Iterable[Entry]) -> list[int]:
+def pool_seeds(entries: Iterable[SampleRow]) -> list[int]:
     """The seeds of a file whose `seed` field divides it into pools, and none for a file that is one pool.
 
     Other tools also give each sample a seed of its own. Then no task has two samples with the same one.
@@ -138,7 +138,7 @@ def pool_seeds(entries: Iterable[Entry]) -> list[int]:
     return sorted(seeds)
 
 
-def samples_of(entries: Iterable[Entry], dataset: str, kind: Kind, seeds: Sequence[int] | None) -> Iterator[Sample]:
+def samples_of(entries: Iterable[SampleRow], dataset: str, kind: Kind, seeds: Sequence[int] | None) -> Iterator[Sample]:
     """One dataset's samples, in the order of the file. Each is given to all of `seeds`, or with None to its own."""
     counts: Counter[tuple[str, int]] = Counter()
     for entry in entries:
@@ -192,7 +192,7 @@ def _texts(row: Row, name: str) -> list[str]:
     return texts or [""]
 
 
-def _codet_entry(row: Row, kind: Kind, tasks: Mapping[str, Sequence[Task]]) -> Entry:
+def _codet_entry(row: Row, kind: Kind, tasks: Mapping[str, Sequence[Task]]) -> SampleRow:
     prompt = row.fields["prompt"]
     if not isinstance(prompt, str):
         raise InputError(f"{row.place}: `prompt` is not text. Give the prompt that the samples continue.")
@@ -222,4 +222,4 @@ def _codet_entry(row: Row, kind: Kind, tasks: Mapping[str, Sequence[Task]]) -> E
     if kind == "program" and prompt.rstrip().endswith("\nassert"):
         raise InputError(f"{row.place}: the prompt ends in `assert`, so these are tests. Give this file as the tests.")
     extra = {key: value for key, value in row.fields.items() if key not in ("task_id", "prompt", "samples")}
-    return Entry(homes, "continuation", _texts(row, "samples"), extra, row.place)
+    return SampleRow(homes, "continuation", _texts(row, "samples"), extra, row.place)

@@ -46,7 +46,7 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     name: str
     title: str
     introduction: str

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from crosstest.environments.locks import Lock, read_lock
+from crosstest.environments.locks import PackageLock, read_lock
 from crosstest.errors import JobError
 from crosstest.system.files import cache_folder, digest
 from crosstest.system.locks import locked
@@ -49,7 +49,7 @@ def _build_afresh(folder: Path, build: Callable[[Path], object]) -> None:
     (folder / _FINISHED).touch()
 
 
-def install(lock: Lock, prefix: Path, seen_as: str | None = None) -> None:
+def install(lock: PackageLock, prefix: Path, seen_as: str | None = None) -> None:
     from crosstest.environments import conda, pypi
 
     conda.install(lock.conda, prefix, seen_as)

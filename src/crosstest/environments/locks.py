@@ -20,7 +20,7 @@ _ARCHIVES = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz", ".xz", ".txz
 
 
 @dataclass(frozen=True)
-class Lock:
+class PackageLock:
     """The exact packages of one environment on one platform."""
 
     platform: str
@@ -43,15 +43,15 @@ def this_platform() -> str:
     return {machine: name for name, machine in PLATFORMS.items()}.get(platform.machine(), platform.machine())
 
 
-def read_lock(path: Path) -> Lock:
+def read_lock(path: Path) -> PackageLock:
     """The part of a lock file for this machine."""
-    locks = {entry["platform"]: Lock(**entry) for entry in json.loads(path.read_bytes())}
+    locks = {entry["platform"]: PackageLock(**entry) for entry in json.loads(path.read_bytes())}
     if this_platform() not in locks:
         raise JobError(f"{path.stem} is locked for {' and '.join(locks)}, and this machine is {this_platform()}.")
     return locks[this_platform()]
 
 
-def save_locks(path: Path, locks: Sequence[Lock]) -> None:
+def save_locks(path: Path, locks: Sequence[PackageLock]) -> None:
     write_text(path, json.dumps([asdict(lock) for lock in locks], indent=1) + "\n")
 
 
@@ -66,7 +66,9 @@ def write_lock(spec: Path) -> Path:
             key: shared.get(key, []) + shared.get(name, {}).get(key, []) for key in ("conda", "pypi", "from_source")
         }
         glibc = shared.get("glibc", "2.28")
-        lock = Lock(name, glibc, conda.resolve(wanted["conda"], name, glibc), [], wanted["pypi"], wanted["from_source"])
+        lock = PackageLock(
+            name, glibc, conda.resolve(wanted["conda"], name, glibc), [], wanted["pypi"], wanted["from_source"]
+        )
         if lock.requirements:
             lock = replace(lock, pypi=pypi.resolve(lock.requirements, lock.python, lock.target, lock.from_source))
         locks.append(lock)
@@ -85,7 +87,7 @@ def check_requirements(packages: Sequence[str]) -> list[str]:
     return sorted({package.replace(" ", "").strip() for package in packages})
 
 
-def extend(lock: Lock, packages: Sequence[str]) -> Lock:
+def extend(lock: PackageLock, packages: Sequence[str]) -> PackageLock:
     """Add a user's requirements. Theirs overrule the lock's, whose other versions are kept if they can be."""
     from crosstest.environments import pypi
 

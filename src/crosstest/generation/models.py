@@ -18,7 +18,7 @@ else:
 if TYPE_CHECKING:
     from crosstest.generation.engines import files, openai, vllm
 
-    class _AllKeys(files.Keys, openai.Keys, vllm.Keys, SharedKeys):
+    class _AllKeys(files.FilesKeys, openai.OpenAIKeys, vllm.VllmKeys, SharedKeys):
         """The engines' keys that typed code outside their own modules reads."""
 
 else:

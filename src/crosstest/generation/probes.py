@@ -20,7 +20,7 @@ _VLLM_GB = 15
 _TRANSFORMERS_GB = 4
 
 
-class Probe(NamedTuple):
+class ModelProbe(NamedTuple):
     name: str
     ok: bool
     remedy: str  # what to do if it is not
@@ -35,18 +35,18 @@ def require_driver(settings: Model) -> None:
         )
 
 
-def probe_models(models: Mapping[str, Model]) -> Iterator[Probe]:
+def probe_models(models: Mapping[str, Model]) -> Iterator[ModelProbe]:
     """Whether this node has the GPUs, and the room for the weights, that a study says it needs."""
     sizes = [int(megabytes) / 1000 for megabytes in _query("memory.total") if megabytes.isdigit()]
     for name, model in models.items():
         if model.declaration.uses_gpus and model.gpus:
             enough = sum(size >= 0.95 * (model.gpu_memory_gb or 0) for size in sizes) >= model.gpus
-            yield Probe(f"{name} needs {gpus_of(model)}, and this node has them", enough, "Run it where they are.")
+            yield ModelProbe(f"{name} needs {gpus_of(model)}, and this node has them", enough, "Run it where they are.")
     if wanted := weights_gb(models):
         home = Path(os.environ.get("HF_HOME") or Path.home() / ".cache" / "huggingface")
         free = shutil.disk_usage(next(folder for folder in (home, *home.parents) if folder.exists())).free / 1e9
         remedy = f"It has {free:,.0f} GB free. Unless they are there already, point HF_HOME at a larger disk."
-        yield Probe(f"{home} has room for about {wanted} GB of weights", free >= wanted, remedy)
+        yield ModelProbe(f"{home} has room for about {wanted} GB of weights", free >= wanted, remedy)
 
 
 def gpus_of(model: Model) -> str:
@@ -59,20 +59,20 @@ def weights_gb(models: Mapping[str, Model]) -> int:
     return sum({model.model: model.weights_gb or 0 for model in models.values()}.values())
 
 
-def probe_engines() -> list[Probe]:
+def probe_engines() -> list[ModelProbe]:
     cache = next(folder for folder in (cache_folder(), *cache_folder().parents) if folder.exists())
     free_gb = shutil.disk_usage(cache).free / 1e9
     gpus = visible_gpus()
 
-    def room(engine: str, gigabytes: int) -> Probe:
+    def room(engine: str, gigabytes: int) -> ModelProbe:
         built = any(cache_folder().glob(f"environments/{engine}-*/.finished"))
         remedy = f"It takes about {gigabytes} GB. Point CROSSTEST_CACHE at a writable folder with that much room."
         fits = free_gb >= gigabytes and os.access(cache, os.W_OK)
-        return Probe(f"{engine}: its environment is built, or has room", built or fits, remedy)
+        return ModelProbe(f"{engine}: its environment is built, or has room", built or fits, remedy)
 
     probes = [
         room("transformers", _TRANSFORMERS_GB),
-        Probe(
+        ModelProbe(
             "vllm: an NVIDIA GPU can be seen",
             bool(gpus),
             "Use `engine: transformers` or `openai` here, or --profile slurm. A login node needs no GPU.",
@@ -85,13 +85,15 @@ def probe_engines() -> list[Probe]:
     return [
         *probes,
         room("vllm", _VLLM_GB),
-        Probe(f"vllm: the NVIDIA driver is {_DRIVER} or later", _driver() >= _DRIVER, f"Upgrade it, or {own_build}"),
-        Probe(
+        ModelProbe(
+            f"vllm: the NVIDIA driver is {_DRIVER} or later", _driver() >= _DRIVER, f"Upgrade it, or {own_build}"
+        ),
+        ModelProbe(
             "vllm: x86-64 with glibc {}.{} or later".format(*_GLIBC),
             platform.machine() == "x86_64" and glibc >= _GLIBC,
             f"Use another node, or {own_build}",
         ),
-        Probe(
+        ModelProbe(
             "vllm: a C compiler is there for its kernels",
             any(map(shutil.which, filter(None, (os.environ.get("CC"), "gcc", "clang")))),
             "Install gcc, or load its module.",

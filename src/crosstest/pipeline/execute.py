@@ -10,7 +10,7 @@ from typing import Any
 from crosstest.judge.runner import Runner
 from crosstest.records.cases import SuiteCase
 from crosstest.records.cells import Matrix
-from crosstest.records.pools import Pool
+from crosstest.records.pools import SamplePool
 from crosstest.records.replies import Program, Suite
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
@@ -34,7 +34,7 @@ def execute(
     shards: int,
     execution: Execution,
 ) -> None:
-    """Write a `Pool` for each seed of each of the shard's tasks that has programs. Missing ones are only counted."""
+    """Write a `SamplePool` for each seed of the shard's tasks that have programs. Missing ones are only counted."""
     own = {task.task_id: task for task in islice(read_view(tasks, Task), shard, None, shards)}
     codes: defaultdict[str, defaultdict[int, list[Program]]] = defaultdict(lambda: defaultdict(list))
     known = False  # whether any reply has a log-probability
@@ -73,11 +73,11 @@ def execute(
                 yield queue.popleft()[0].result()
                 advance(1)
 
-        def as_pool(matrix: Matrix) -> Pool:
+        def as_pool(matrix: Matrix) -> SamplePool:
             unit = matrix.task_id, matrix.seed
             logprobs = [each.logprob for each in codes[matrix.task_id][matrix.seed]] if known else []
             fields: dict[str, Any] = dict(matrix, logprobs=logprobs)
-            return Pool.model_construct(
+            return SamplePool.model_construct(
                 **fields, missing_programs=missing_programs[unit], missing_suites=missing_suites[unit]
             )
 

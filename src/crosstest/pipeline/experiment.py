@@ -26,7 +26,7 @@ Part = Literal["section", "estimate", "preflight", "explorer", "show", "verify",
 Locate = Callable[[Key, str], str]
 
 
-class Settings(NamedTuple):
+class ExperimentSettings(NamedTuple):
     """An experiment's section of the study file, under the experiment's name. It runs only in a study that has it."""
 
     section: type[Section]
@@ -68,7 +68,7 @@ class Experiment(Generic[S]):
     name: str  # of its folder
     rule: str  # the rule that writes its tables, which `crosstest verify` runs again
     tables: tuple[Table, ...]
-    settings: Settings | None = None
+    settings: ExperimentSettings | None = None
     # Checks its section against the rest of the study with `StudyError`, and returns it with absolute paths.
     resolve: Callable[[SharedSettings, S, Locate], S] = lambda study, settings, locate: settings
     claims: bool = False  # whether `rule` also writes outcomes for tables/claims.csv

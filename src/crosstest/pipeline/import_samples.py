@@ -7,7 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from crosstest.datasets.downloads import locate
-from crosstest.datasets.samples import Entry, Kind, pool_seeds, read_entries, samples_of
+from crosstest.datasets.samples import Kind, SampleRow, pool_seeds, read_entries, samples_of
 from crosstest.datasets.settings import Dataset
 from crosstest.errors import InputError
 from crosstest.generation.models import Model
@@ -17,7 +17,9 @@ from crosstest.records.section import PUBLIC
 from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.views import write_view
 
-_Readers = dict[Kind, Callable[[], Iterator[Entry]]]  # a file can be too large to hold, so it is read more than once
+_Readers = dict[
+    Kind, Callable[[], Iterator[SampleRow]]
+]  # a file can be too large to hold, so it is read more than once
 
 
 def check_samples(

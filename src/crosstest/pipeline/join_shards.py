@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from crosstest.records.cells import Matrix
-from crosstest.records.pools import Pool
+from crosstest.records.pools import SamplePool
 from crosstest.records.tasks import read_outlines
 from crosstest.records.views import read_view, write_view
 
@@ -14,7 +14,7 @@ M = TypeVar("M", bound=Matrix)
 def join_shards(tasks: Path, shards: list[Path], matrices: Path) -> None:
     """Write the matrices in task order, so that the number of shards leaves no trace."""
     order = {task.task_id: index for index, task in enumerate(read_outlines(tasks))}
-    joined = [matrix for shard in shards for matrix in read_view(shard, Pool)]
+    joined = [matrix for shard in shards for matrix in read_view(shard, SamplePool)]
     write_view(matrices, with_trust(sorted(joined, key=lambda m: (order[m.task_id], m.seed))))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crosstest.datasets.settings import Dataset
 from crosstest.environments.libraries import installed_modules
-from crosstest.environments.locks import Lock
+from crosstest.environments.locks import PackageLock
 from crosstest.errors import JobError
 from crosstest.pipeline.load_tasks import named_tasks
 from crosstest.pipeline.task_imports import require_imports
@@ -57,11 +57,11 @@ def prepare_image(
     write_text(image, json.dumps(record, indent=1) + "\n")
 
 
-def _remembered_lock(store: Path, name: str, packages: tuple[str, ...]) -> Lock:
+def _remembered_lock(store: Path, name: str, packages: tuple[str, ...]) -> PackageLock:
     """The store keeps what a user's requirements resolved to, so that a new cache gets the same versions."""
     key = digest(image_lock(name), packages)
     with Shelf(store, "images") as shelf:
-        recorded = [Lock(**fields) for fields in shelf.get(key)]
+        recorded = [PackageLock(**fields) for fields in shelf.get(key)]
         lock = image_lock(name, packages, recorded[-1] if recorded else None)
         if [lock] != recorded[-1:]:
             shelf.put(key, lock)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crosstest.datasets.samples import Entry
+from crosstest.datasets.samples import SampleRow
 from crosstest.datasets.unsupported import LANGUAGE_FIELDS, is_other_language
 from crosstest.errors import InputError
 from crosstest.extraction.other_languages import in_other_language
@@ -11,7 +11,7 @@ from crosstest.extraction.other_languages import in_other_language
 _MOST_SLIPS, _MOST_SHARE = 4, 0.1
 
 
-def only_python(entries: Iterator[Entry]) -> Iterator[Entry]:
+def only_python(entries: Iterator[SampleRow]) -> Iterator[SampleRow]:
     """The entries as they are. InputError follows the last if too many are in another language to be slips."""
     total = others = 0
     first = ""

@@ -26,7 +26,7 @@ from crosstest.system.locks import BEAT_SECONDS, Lock
 BIRTH = Path(".snakemake/birth")
 
 
-class Failure(NamedTuple):
+class JobFailure(NamedTuple):
     message: str
     mistake: bool  # the user's, not the machine's
 
@@ -123,8 +123,8 @@ def mark_birth(folder: Folder) -> None:
         write_text(folder.root / BIRTH, os.urandom(8).hex())
 
 
-def failures(folder: Folder) -> list[Failure]:
+def failures(folder: Folder) -> list[JobFailure]:
     """Why the last run's jobs failed, each reason once."""
     return list(
-        dict.fromkeys(Failure(**json.loads(path.read_bytes())) for path in sorted(folder.failures.glob("*.log")))
+        dict.fromkeys(JobFailure(**json.loads(path.read_bytes())) for path in sorted(folder.failures.glob("*.log")))
     )

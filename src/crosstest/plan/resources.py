@@ -12,7 +12,7 @@ from crosstest.plan.slurm import Shortage, ask
 from crosstest.study.whole import Study
 
 
-class Work(Enum):
+class Workload(Enum):
     """What a rule's jobs spend their time on, besides the requests that a `.pending` input counts."""
 
     PLAIN = auto()
@@ -65,10 +65,12 @@ class Site:
     def shards(self, study: Study) -> int:
         return study.execution.shards or (8 if self.cluster else 1)
 
-    def size(self, study: Study, work: Work, model: Model | None = None, ran_out: Sequence[Shortage] = ()) -> JobSize:
+    def size(
+        self, study: Study, work: Workload, model: Model | None = None, ran_out: Sequence[Shortage] = ()
+    ) -> JobSize:
         """`model` is the one that the job has requests for. What it `ran_out` of in earlier tries is doubled."""
-        threads = {Work.PLAIN: 1, Work.CELLS: self.cores, Work.DRAWING: min(self.cores, 4)}[work]
-        memory, minutes = (4000 + threads * study.execution.memory_mb, 240) if work is Work.CELLS else (8000, 60)
+        threads = {Workload.PLAIN: 1, Workload.CELLS: self.cores, Workload.DRAWING: min(self.cores, 4)}[work]
+        memory, minutes = (4000 + threads * study.execution.memory_mb, 240) if work is Workload.CELLS else (8000, 60)
         place = JobSize(0, 0, 0, None, self.partition, self.account, self.qos)
         if model:
             gpus = model.gpus if model.declaration.uses_gpus else 0

@@ -17,7 +17,7 @@ from crosstest.generation.tally import RunTally
 from crosstest.plan import launch
 from crosstest.plan.identify import Identified, identify
 from crosstest.plan.ownership import check_folder
-from crosstest.plan.resources import JobSize, Site, Work
+from crosstest.plan.resources import JobSize, Site, Workload
 from crosstest.plan.slurm import Shortage
 from crosstest.plan.targets import usage_files
 from crosstest.reading.opening import read_study
@@ -54,10 +54,10 @@ class Plan:
         if self.tally and self.study.asked:
             print(self.tally.sentence(), file=sys.stderr)
 
-    def threads(self, work: Work = Work.PLAIN) -> Callable[[Any, Any], int]:
+    def threads(self, work: Workload = Workload.PLAIN) -> Callable[[Any, Any], int]:
         return lambda wildcards, input: self.size(work, wildcards, input).threads
 
-    def resources(self, work: Work = Work.PLAIN) -> dict[str, object]:
+    def resources(self, work: Workload = Workload.PLAIN) -> dict[str, object]:
         if not self.site.cluster:
             # Local engines share out the GPUs among themselves.
             return {}
@@ -72,7 +72,7 @@ class Plan:
         """A pattern for the names of the models that are imported, or that are not."""
         return one_of(name for name, model in self.study.models.items() if model.imported == imported)
 
-    def size(self, work: Work, wildcards: Any, inputs: Iterable[str], rule: str = "") -> JobSize:
+    def size(self, work: Workload, wildcards: Any, inputs: Iterable[str], rule: str = "") -> JobSize:
         # The count does not exist yet when the DAG is built. Snakemake asks again before it submits the job.
         counts = [Path(str(path)) for path in inputs if path.endswith(".pending")]
         asks = any(not count.exists() or int(count.read_text()) for count in counts)

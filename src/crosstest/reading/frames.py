@@ -11,7 +11,7 @@ from crosstest.analysis.evidence import Evidence
 from crosstest.errors import InputError, suggest
 from crosstest.reading.opening import read_study
 from crosstest.records.cells import Verdict
-from crosstest.records.pools import Pool
+from crosstest.records.pools import SamplePool
 from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import read_view
 from crosstest.results.by_task import TaskMeans, add_pass_at_k
@@ -119,8 +119,8 @@ class Results:
         raise InputError(f"{model} on {dataset} has no programs for {task_id!r} with seed {seed}. {remedy}")
 
     @cached_property
-    def _matrices(self) -> dict[Pair, list[Pool]]:
-        return {pair: list(read_view(self.folder.matrices(*pair), Pool)) for pair in self.study.pairs}
+    def _matrices(self) -> dict[Pair, list[SamplePool]]:
+        return {pair: list(read_view(self.folder.matrices(*pair), SamplePool)) for pair in self.study.pairs}
 
-    def _all(self) -> Iterator[tuple[Pair, Pool]]:
+    def _all(self) -> Iterator[tuple[Pair, SamplePool]]:
         return ((pair, matrix) for pair, matrices in self._matrices.items() for matrix in matrices)

@@ -15,7 +15,7 @@ class Hypothesis(NamedTuple):
     margin: float = 0.05  # how near to zero an interval must lie to support `near_zero`
 
 
-class Outcome(NamedTuple):
+class ClaimResult(NamedTuple):
     """One test of a hypothesis."""
 
     hypothesis: Hypothesis

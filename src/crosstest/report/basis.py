@@ -9,7 +9,7 @@ import orjson
 import pandas as pd
 
 from crosstest.display.listings import Listing
-from crosstest.display.sections import Section
+from crosstest.display.sections import ReportSection
 from crosstest.plan.targets import usage_files
 from crosstest.records.cells import Matrix, Verdict
 from crosstest.records.replies import MISSING, REFUSALS
@@ -19,10 +19,10 @@ from crosstest.records.views import read_view
 from crosstest.report.libraries import MissingLibraries
 from crosstest.report.tables import COVERAGE, LEFT_OUT, MISSING_LIBRARIES, REPLIES, TABLES, USAGE, VERDICTS, WEAK_TESTS
 from crosstest.results.folder import Folder
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 from crosstest.study.whole import Study
 
-SECTION = Section(
+SECTION = ReportSection(
     "basis",
     "What the scores rest on",
     "A score can be low because replies were cut off or a limit was tight, and not because the model is weak.",
@@ -33,7 +33,7 @@ _COUNTS_OF_USAGE = [column.name for column in USAGE.columns if column.type is in
 
 
 def count_basis(folder: Folder, study: Study) -> dict[str, pd.DataFrame]:
-    rows, usage = Rows(*TABLES), list[Usage]()
+    rows, usage = TableRows(*TABLES), list[Usage]()
     for dataset in dict(study.pairs):
         with folder.source(dataset).open("rb") as file:
             size = sum(1 for _ in file)

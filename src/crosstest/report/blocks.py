@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 
-class Run(NamedTuple):
+class PackedRun(NamedTuple):
     """A task's samples for one seed, or what an experiment offers for it."""
 
     task_id: str
@@ -24,9 +24,9 @@ class Candidate(NamedTuple):
     data: Callable[[], dict[str, Any]]
 
 
-def first_that_fit(candidates: Iterator[Candidate], room: int) -> tuple[list[Run], int]:
+def first_that_fit(candidates: Iterator[Candidate], room: int) -> tuple[list[PackedRun], int]:
     """The best-ranked runs that fit, and how many there were in all. Runs that cannot get in are never packed."""
-    kept: list[tuple[tuple[int, ...], int, Run]] = []
+    kept: list[tuple[tuple[int, ...], int, PackedRun]] = []
     cutoff, used, offered = None, 0, 0
     for candidate in candidates:
         offered += 1
@@ -37,7 +37,7 @@ def first_that_fit(candidates: Iterator[Candidate], room: int) -> tuple[list[Run
         # The index and the block's tags take room too, and escaping can turn a character into twelve.
         size = len(block) + 300 + 24 * len(candidate.task_id)
         if size <= room:
-            heapq.heappush(kept, (negated, size, Run(candidate.task_id, candidate.label, block)))
+            heapq.heappush(kept, (negated, size, PackedRun(candidate.task_id, candidate.label, block)))
             used += size
         while used > room:
             cutoff, size, _ = heapq.heappop(kept)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from crosstest.display.listings import fixed, interval
-from crosstest.records.claims import Hypothesis, Outcome
+from crosstest.records.claims import ClaimResult, Hypothesis
 
 _FINDINGS = ("supported", "contradicted", "inconclusive")
 
@@ -20,9 +20,9 @@ class Topic(NamedTuple):
     comparisons: list[tuple[str, str]]  # a finding and a sentence each
 
 
-def topics(outcomes: list[Outcome], named: bool) -> list[Topic]:
+def topics(outcomes: list[ClaimResult], named: bool) -> list[Topic]:
     """The claims under their headlines. `named` is for studies with more than one dataset or model."""
-    grouped: dict[Hypothesis, list[Outcome]] = {}
+    grouped: dict[Hypothesis, list[ClaimResult]] = {}
     for outcome in outcomes:
         grouped.setdefault(outcome.hypothesis, []).append(outcome)
     found = []
@@ -36,7 +36,7 @@ def topics(outcomes: list[Outcome], named: bool) -> list[Topic]:
     return found
 
 
-def _effect(outcome: Outcome) -> str:
+def _effect(outcome: ClaimResult) -> str:
     if pd.isna(outcome.effect):
         return "there is too little data to measure it"
     sentence = f"the {outcome.hypothesis.measure} is {_amount(outcome)}"
@@ -45,13 +45,13 @@ def _effect(outcome: Outcome) -> str:
     return sentence
 
 
-def _amount(outcome: Outcome) -> str:
+def _amount(outcome: ClaimResult) -> str:
     scale, places, points = (100, 1, " points") if outcome.hypothesis.unit == "share" else (1, 2, "")
     ends = interval(lambda value: fixed(scale * value, places), outcome.ci_low, outcome.ci_high)
     return f"{fixed(scale * outcome.effect, places, '+')}{points} {ends}".strip()
 
 
-def _topic(statement: str, outcomes: list[Outcome], comparisons: list[tuple[str, str]]) -> Topic:
+def _topic(statement: str, outcomes: list[ClaimResult], comparisons: list[tuple[str, str]]) -> Topic:
     counts, total = Counter[str](outcome.finding for outcome in outcomes), len(outcomes)
     first = statement.partition(" ")[0]
     claim = statement if first[1:] != first[1:].lower() else statement[0].lower() + statement[1:]

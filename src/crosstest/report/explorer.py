@@ -14,11 +14,11 @@ from crosstest.display.text import clipped, counted, visible
 from crosstest.pipeline.experiment import ExplorerRun
 from crosstest.records.case_text import arguments_text
 from crosstest.records.cells import Matrix, Verdict
-from crosstest.records.pools import Pool
+from crosstest.records.pools import SamplePool
 from crosstest.records.replies import MISSING, Sample
 from crosstest.records.tasks import Pair, Task, read_outlines
 from crosstest.records.views import read_view
-from crosstest.report.blocks import Candidate, Run, first_that_fit
+from crosstest.report.blocks import Candidate, PackedRun, first_that_fit
 from crosstest.report.findings import leaders
 from crosstest.results.by_task import TaskMeans, add_pass_at_k
 from crosstest.results.folder import Folder
@@ -53,7 +53,7 @@ class Collection(NamedTuple):
 
     pair: Pair
     tasks: list[dict[str, Any]]
-    runs: list[Run]
+    runs: list[PackedRun]
     cut: int
     leaders: list[str]  # empty if it has no generated case
 
@@ -133,7 +133,7 @@ class _Source:
     def samples(self) -> Iterator[Candidate]:
         replies = self._folder.replies(*self._pair)
         offsets = _program_offsets(replies)
-        for line, matrix in enumerate(read_view(self._folder.matrices(*self._pair), Pool)):
+        for line, matrix in enumerate(read_view(self._folder.matrices(*self._pair), SamplePool)):
             first, scores = self._verdicts[matrix.task_id].total(), self._scores.of(self._pair, matrix)
             self._verdicts[matrix.task_id].update(outcome.verdict[0] for outcome in matrix.hidden)
             add_pass_at_k(self._means, matrix, scores, {1, self._k})

@@ -19,7 +19,7 @@ from crosstest.analysis.claims import MIN_TASKS
 from crosstest.display.figure_files import save_figure
 from crosstest.display.latex import latex_table
 from crosstest.display.listings import Layout, Listing, lay_out
-from crosstest.display.sections import Plot, Section
+from crosstest.display.sections import Plot, ReportSection
 from crosstest.display.text import clipped, counted, visible
 from crosstest.experiments import EXPERIMENTS
 from crosstest.records.claims import CLAIMS
@@ -169,7 +169,7 @@ def _follow(parent: int) -> None:
 
 
 def _parts(
-    section: Section, images: dict[str, list[_Image]], layouts: dict[str, Layout]
+    section: ReportSection, images: dict[str, list[_Image]], layouts: dict[str, Layout]
 ) -> Iterator[_ShownFigure | _ShownTable]:
     for part in section.parts:
         if isinstance(part, Plot) and part.name in images and not part.in_findings:

@@ -5,7 +5,7 @@ from typing import Any
 
 from crosstest.display.listings import Listing
 from crosstest.display.notes import library_notes, missing_notes, pool_notes
-from crosstest.display.sections import Section, Tables
+from crosstest.display.sections import ReportSection, Tables
 from crosstest.plan.targets import usage_files
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
@@ -14,7 +14,7 @@ from crosstest.study.whole import Study
 
 
 def table_notes(
-    sections: Iterable[Section], tables: Tables, folder: Folder, study: Study
+    sections: Iterable[ReportSection], tables: Tables, folder: Folder, study: Study
 ) -> dict[str, tuple[str, ...]]:
     """By the table's name."""
     notes = {}

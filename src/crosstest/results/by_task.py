@@ -11,7 +11,7 @@ import pandas as pd
 from crosstest.analysis.arrays import Flags, Floats
 from crosstest.analysis.picking import pass_curve, score_groups
 from crosstest.records.cells import Matrix
-from crosstest.records.pools import Pool
+from crosstest.records.pools import SamplePool
 from crosstest.records.views import read_view
 
 Key = tuple[object, ...]
@@ -38,21 +38,21 @@ class TaskMeans:
         return pd.Series([total / seeds for total, seeds in sums.values()], index=list(sums), dtype=float)
 
 
-def scored_matrices(path: Path) -> Iterator[Pool]:
+def scored_matrices(path: Path) -> Iterator[SamplePool]:
     """The matrices that have a program to pick."""
-    return (matrix for matrix in read_view(path, Pool) if matrix.programs)
+    return (matrix for matrix in read_view(path, SamplePool) if matrix.programs)
 
 
 def correct_programs(matrix: Matrix) -> Flags:
     return np.array([outcome.passed for outcome in matrix.hidden], dtype=bool)
 
 
-def measurable_ks(matrix: Pool, ks: Iterable[int]) -> list[int]:
+def measurable_ks(matrix: SamplePool, ks: Iterable[int]) -> list[int]:
     """Those that would need none of the task's missing programs."""
     return [k for k in ks if k <= len(matrix.programs) or not matrix.missing_programs]
 
 
-def add_pass_at_k(means: TaskMeans, matrix: Pool, scores: Mapping[str, Floats], ks: Iterable[int]) -> None:
+def add_pass_at_k(means: TaskMeans, matrix: SamplePool, scores: Mapping[str, Floats], ks: Iterable[int]) -> None:
     """Under each selector and k. A task with fewer than k programs submits all it has.
 
     If it has fewer because some are missing, that would count them as wrong, so the task is left out of that k.

@@ -13,7 +13,7 @@ _FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 _NAMES = ("dataset", "model", "generator", "judge", "task_id", "baseline_model", "column", "group", "line", "setting")
 
 
-class Rows:
+class TableRows:
     """The rows of a stage's tables, as they are gathered."""
 
     def __init__(self, *tables: Table) -> None:

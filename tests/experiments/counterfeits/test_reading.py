@@ -8,7 +8,7 @@ from stages import calls
 from crosstest.experiments.counterfeits.answers import read_prediction, read_vote
 from crosstest.experiments.counterfeits.checks import Check, checks_of
 from crosstest.experiments.counterfeits.labels import balanced, label, without_docstrings
-from crosstest.experiments.counterfeits.records import Call
+from crosstest.experiments.counterfeits.records import PredictedCall
 from crosstest.records.cells import Outcome
 from crosstest.records.tasks import Task
 from crosstest.system.rows import read_rows
@@ -150,10 +150,12 @@ def test_votes(reply, expected):
     ids=lambda text: text[:30],
 )
 def test_predictions(reply, expected):
-    call = Call(kind="counterfeit_wrong", call="f(1)", returns="[0.30000000000000004, 'a']", correct_returns="None")
+    call = PredictedCall(
+        kind="counterfeit_wrong", call="f(1)", returns="[0.30000000000000004, 'a']", correct_returns="None"
+    )
     assert read_prediction(reply, call) == expected
 
 
 def test_one_is_no_prediction_of_true():
-    call = Call(kind="correct", call="f(1)", returns="[True, 2]", correct_returns="[True, 2]")
+    call = PredictedCall(kind="correct", call="f(1)", returns="[True, 2]", correct_returns="[True, 2]")
     assert [read_prediction(reply, call) for reply in ("[1, 2]", "[True, 2.0]")] == ["wrong", "right"]

@@ -3,7 +3,7 @@ from stages import join_claims, score
 
 from crosstest.analysis.evidence import Evidence
 from crosstest.analysis.settings import Selection
-from crosstest.records.claims import Hypothesis, Outcome
+from crosstest.records.claims import ClaimResult, Hypothesis
 from crosstest.results.claims import write_outcomes
 
 
@@ -47,11 +47,12 @@ def test_a_pair_with_no_programs_gets_no_rows(study):
 def test_claims_are_joined_in_order(study):
     nan = float("nan")
     write_outcomes(
-        study.folder.claims("a"), [Outcome(Hypothesis("A, b", "x"), "", "007", "=m", -0.5, -1, -0.25, "contradicted")]
+        study.folder.claims("a"),
+        [ClaimResult(Hypothesis("A, b", "x"), "", "007", "=m", -0.5, -1, -0.25, "contradicted")],
     )
     write_outcomes(study.folder.claims("b"), [])
     write_outcomes(
-        study.folder.claims("c"), [Outcome(Hypothesis("C", "x"), "", "d", "NA", nan, nan, nan, "inconclusive")]
+        study.folder.claims("c"), [ClaimResult(Hypothesis("C", "x"), "", "d", "NA", nan, nan, nan, "inconclusive")]
     )
     join_claims(study.folder, ["a", "b", "c"])
     assert study.folder.table("claims").read_text() == (

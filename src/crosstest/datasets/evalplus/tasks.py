@@ -41,7 +41,7 @@ _OWN_RULES: dict[str, Acceptance] = {
 _Inputs = Annotated[list[list[Any]], BeforeValidator(lambda value: value or [])]  # Mbpp/793 has {} for none
 
 
-class _Fields(Fields):
+class _EvalPlusFields(Fields):
     prompt: Text
     canonical_solution: Text
     entry_point: Text
@@ -52,7 +52,7 @@ class _Fields(Fields):
 
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
-        given = read_fields(row, _Fields)
+        given = read_fields(row, _EvalPlusFields)
         accept = _OWN_RULES.get(given.task_id, "evalplus")
         through = "members" if accept == "same_members" else ""
         try:

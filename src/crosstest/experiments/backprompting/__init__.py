@@ -4,7 +4,7 @@ from crosstest.errors import StudyError
 from crosstest.experiments.backprompting.settings import Backprompting
 from crosstest.experiments.backprompting.tables import TABLES
 from crosstest.experiments.backprompting.views import backprompted, trajectories_file
-from crosstest.pipeline.experiment import Experiment, Locate, Requests, Settings, ShowOption
+from crosstest.pipeline.experiment import Experiment, ExperimentSettings, Locate, Requests, ShowOption
 from crosstest.pipeline.settings import SharedSettings
 
 
@@ -22,7 +22,7 @@ EXPERIMENT: Experiment[Backprompting] = Experiment(
     "backprompting",
     "score_rounds",
     TABLES,
-    settings=Settings(
+    settings=ExperimentSettings(
         Backprompting, "Switches backprompting on, for every chat model that has an engine.", may_be_blank=False
     ),
     resolve=_resolve,

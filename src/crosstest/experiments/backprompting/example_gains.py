@@ -11,21 +11,21 @@ from crosstest.analysis.statistics import interval
 from crosstest.experiments.backprompting.claims import EXAMPLES_HELP_ORACLE, EXAMPLES_HELP_SELF, EXAMPLES_LOWER_DELTA
 from crosstest.experiments.backprompting.curves import SAMPLING, Curves
 from crosstest.experiments.backprompting.tables import EXAMPLES_GAIN, EXAMPLES_TASKS
-from crosstest.records.claims import Outcome
+from crosstest.records.claims import ClaimResult
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view
 from crosstest.results.by_task import ByTask
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 
 _MEASURES = {"pass_at_1": "last", "gain": "gain", "delta": "similarity_hard"}
 _OVERLAPS = ("overlapping", "separate", "no_example")
 
 
-def compare_examples(views: dict[str, Path], studied: list[Curves], rows: Rows) -> list[Outcome]:
+def compare_examples(views: dict[str, Path], studied: list[Curves], rows: TableRows) -> list[ClaimResult]:
     """Compare the twins among one model's datasets."""
     datasets = {curves.pair[0] for curves in studied}
     tasks = {name: {task.task_id: task for task in read_view(views[name], Task)} for name in datasets}
-    outcomes: list[Outcome] = []
+    outcomes: list[ClaimResult] = []
     for rich, plain in permutations(studied, 2):
         if overlap := _overlaps(tasks[rich.pair[0]], tasks[plain.pair[0]]):
             groups = {"all": list(overlap)} | {kind: [t for t in overlap if overlap[t] == kind] for kind in _OVERLAPS}
@@ -61,7 +61,9 @@ def _paired(with_examples: ByTask, without: ByTask, task_ids: list[str]) -> pd.D
     return pd.DataFrame(columns).reindex(task_ids).dropna()
 
 
-def _tabulate(rows: Rows, rich: Curves, plain: Curves, groups: dict[str, list[str]], overlap: dict[str, str]) -> None:
+def _tabulate(
+    rows: TableRows, rich: Curves, plain: Curves, groups: dict[str, list[str]], overlap: dict[str, str]
+) -> None:
     for arm in (*rich.rounds, SAMPLING):
         place = {"dataset": rich.pair[0], "model": rich.pair[1], "plain_dataset": plain.pair[0], **arm._asdict()}
         for name, measure in _MEASURES.items():
@@ -78,7 +80,7 @@ def _tabulate(rows: Rows, rich: Curves, plain: Curves, groups: dict[str, list[st
                         rows.add(EXAMPLES_TASKS, **place, **task, **gains)
 
 
-def _outcomes(rich: Curves, plain: Curves, groups: dict[str, list[str]]) -> Iterator[Outcome]:
+def _outcomes(rich: Curves, plain: Curves, groups: dict[str, list[str]]) -> Iterator[ClaimResult]:
     scopes = {f"the tasks of {plain.pair[0]}": groups["all"]}
     if groups["overlapping"]:  # then the first claim mixes less ambiguity with leakage
         scopes[f"those tasks of {plain.pair[0]} whose examples do not overlap the hidden test"] = groups["separate"]

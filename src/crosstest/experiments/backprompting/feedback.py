@@ -19,7 +19,7 @@ _MOST_LINES = 10
 _LINES_OF_CONTEXT = 6
 
 
-class Failure(NamedTuple):
+class FailedCase(NamedTuple):
     case: str
     message: str
 
@@ -29,7 +29,7 @@ def own_feedback(
 ) -> str:
     """It is not given the task, so it cannot show the hidden test or the reference."""
     failures = [
-        Failure(case.strip(), cell.message if "\n" in case.strip() else cell.message_without("test"))
+        FailedCase(case.strip(), cell.message if "\n" in case.strip() else cell.message_without("test"))
         for case, cell in zip(map(case_text, cases), cells, strict=True)
         if cell.verdict not in (Verdict.PASSED, Verdict.SKIPPED)
     ]
@@ -39,13 +39,13 @@ def own_feedback(
 def oracle_feedback(task: Task, program: str, cells: Sequence[Cell], prompts: Mapping[str, str], room: int) -> str:
     if not isinstance(task.test, str):
         failures = [
-            Failure(_as_assertion(task, case), cell.message)
+            FailedCase(_as_assertion(task, case), cell.message)
             for case, cell in zip(listed_cases(task), cells, strict=True)
             if cell.verdict not in (Verdict.PASSED, Verdict.SKIPPED)
         ]
     else:
         failures = [
-            Failure(_lines_before_failure(task.test, cell), cell.message_without("test"))
+            FailedCase(_lines_before_failure(task.test, cell), cell.message_without("test"))
             for cell in cells
             if cell.verdict is not Verdict.PASSED
         ]
@@ -88,7 +88,7 @@ def coverage(program: str, cells: Sequence[Cell]) -> tuple[int, list[int]]:
 def _report(
     program: str,
     cells: Sequence[Cell],
-    failures: list[Failure],
+    failures: list[FailedCase],
     prompts: Mapping[str, str],
     room: int,
     *,
@@ -101,7 +101,7 @@ def _report(
     passed = sum(cell.verdict is Verdict.PASSED for cell in cells)
     # A program that does not load fails every case alike; suites repeat cases too.
     different = list(dict.fromkeys(failures))
-    shown = [Failure(cut(case, room // 6), cut(message, room // 6)) for case, message in different[:_MOST_FAILURES]]
+    shown = [FailedCase(cut(case, room // 6), cut(message, room // 6)) for case, message in different[:_MOST_FAILURES]]
     while True:
         text = render(
             "feedback",

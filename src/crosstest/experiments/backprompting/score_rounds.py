@@ -13,12 +13,12 @@ from crosstest.experiments.backprompting.claims import GAIN_FOLLOWS_TESTS, ORACL
 from crosstest.experiments.backprompting.curves import SAMPLING, ArmName, Curves
 from crosstest.experiments.backprompting.example_gains import compare_examples
 from crosstest.experiments.backprompting.tables import ACCURACY, DELTA, GAIN, REGRET, SCORES, TABLES
-from crosstest.records.claims import Outcome
+from crosstest.records.claims import ClaimResult
 from crosstest.records.tasks import Pair
 from crosstest.results.by_task import ByTask
 from crosstest.results.claims import write_outcomes
 from crosstest.results.selectors import selectors_of
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 from crosstest.system.progress import progress
 
 _ACCURACIES = ("true_accuracy", "self_test_accuracy", "reference_passes_case")
@@ -33,7 +33,7 @@ def score_rounds(
     claims: Path,
     selection: Selection,
 ) -> None:
-    rows, outcomes, selectors = Rows(*TABLES), list[Outcome](), selectors_of(selection)
+    rows, outcomes, selectors = TableRows(*TABLES), list[ClaimResult](), selectors_of(selection)
     shown = ["last", *selectors] if selection.selectors is None or "last" in selection.selectors else selectors
     with progress("Scoring backprompting", len(trajectories)) as advance:
         for model in dict.fromkeys(model for _, model in trajectories):  # one model's values are held at a time
@@ -58,7 +58,7 @@ def _samples_to_match(curves: Curves) -> int:
     return min(curves.samples, max(enough, *curves.rounds.values()))
 
 
-def _tabulate(rows: Rows, curves: Curves, arm: ArmName, round_: int, selectors: list[str]) -> None:
+def _tabulate(rows: TableRows, curves: Curves, arm: ArmName, round_: int, selectors: list[str]) -> None:
     place = {"dataset": curves.pair[0], "model": curves.pair[1], **arm._asdict(), "round": round_}
     tokens = curves[arm, round_, "tokens"].mean()
     for name in (name for name in selectors if (arm, round_, name) in curves):
@@ -102,7 +102,7 @@ def _sampling(curves: Curves, samples: float, selector: str) -> ByTask:
     return fewer + samples % 1 * (more - fewer)
 
 
-def _outcomes(curves: Curves) -> Iterator[Outcome]:
+def _outcomes(curves: Curves) -> Iterator[ClaimResult]:
     """Each is about the last round's program, with the arms of one kind of feedback averaged."""
     oracle, own = curves.arms("oracle"), curves.arms("self")
     if oracle:

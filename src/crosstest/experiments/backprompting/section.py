@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from crosstest.display.listings import Across, Listing
-from crosstest.display.sections import Plot, Section, Tables, featured_selector, if_several, where
+from crosstest.display.sections import Plot, ReportSection, Tables, featured_selector, if_several, where
 from crosstest.display.style import in_order
 from crosstest.experiments.backprompting import figures, tables
 from crosstest.experiments.backprompting.arms import SAMPLING
@@ -80,7 +80,7 @@ def _notices(settings: Backprompting | None, _: Tables) -> Iterator[str]:
         yield "Backprompting arms with oracle feedback have seen the hidden test."
 
 
-BACKPROMPTING = Section(
+BACKPROMPTING = ReportSection(
     "backprompting",
     "Backprompting",
     "In each round the model writes a program and a suite, and hears how they fared. An arm is named by its "
@@ -186,7 +186,7 @@ BACKPROMPTING = Section(
     stages=("sample", "backprompt"),
 )
 
-EXAMPLES = Section(
+EXAMPLES = ReportSection(
     "examples",
     "Worked examples",
     "The same tasks with and without input/output examples in their prompts. Where an example overlaps the hidden "

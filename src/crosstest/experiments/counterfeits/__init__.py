@@ -4,7 +4,7 @@ from crosstest.errors import StudyError, suggest
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.experiments.counterfeits.tables import LIMITS, TABLES
 from crosstest.experiments.counterfeits.views import judgements_file, judging, sets_file
-from crosstest.pipeline.experiment import Experiment, Locate, Requests, Settings, ShowOption
+from crosstest.pipeline.experiment import Experiment, ExperimentSettings, Locate, Requests, ShowOption
 from crosstest.pipeline.settings import SharedSettings
 
 
@@ -23,7 +23,7 @@ EXPERIMENT: Experiment[Counterfeits] = Experiment(
     "counterfeits",
     "score_counterfeits",
     TABLES,
-    settings=Settings(Counterfeits, "Switches the counterfeit study on.", model_lists=("judges",)),
+    settings=ExperimentSettings(Counterfeits, "Switches the counterfeit study on.", model_lists=("judges",)),
     resolve=_resolve,
     claims=True,
     limits=LIMITS,

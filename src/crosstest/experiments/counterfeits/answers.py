@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from crosstest.experiments.counterfeits.records import Call
+from crosstest.experiments.counterfeits.records import PredictedCall
 from crosstest.extraction.answers import final_answer
 from crosstest.syntax.parsing import parse
 
@@ -37,7 +37,7 @@ def read_vote(reply: str) -> Literal["correct", "incorrect", "unreadable"]:
     return "unreadable" if len(said) != 1 else "correct" if said.pop() else "incorrect"
 
 
-def read_prediction(reply: str, call: Call) -> Literal["right", "confused", "wrong", "unreadable"]:
+def read_prediction(reply: str, call: PredictedCall) -> Literal["right", "confused", "wrong", "unreadable"]:
     """`confused` is what a correct program returns, where this program returns something else."""
     for source in _offered_values(final_answer(reply)[-_TAIL:], call.call):
         if (value := literal(source)) is not NOT_A_LITERAL:

@@ -7,7 +7,7 @@ import pandas as pd
 from crosstest.analysis import claims
 from crosstest.analysis.statistics import Interval, correlation_interval, interval
 from crosstest.experiments.counterfeits.judge_rates import Rates
-from crosstest.records.claims import Hypothesis, Outcome
+from crosstest.records.claims import ClaimResult, Hypothesis
 from crosstest.results.by_task import ByTask
 
 _MOST_UNREADABLE = 0.5
@@ -41,7 +41,7 @@ WEAK_ALIKE = Hypothesis(
 
 def judge_claims(
     dataset: str, judge: str, pooled: Rates, by_generator: Mapping[str, Rates], strengths: Mapping[str, float]
-) -> Iterator[Outcome]:
+) -> Iterator[ClaimResult]:
     """Where most answers behind one of an exercise's rates are unreadable, it measures that and not the claim."""
     spoilt = {
         exercise

@@ -19,12 +19,14 @@ from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import read_view
 from crosstest.results.by_task import TaskMeans, scored_matrices
 from crosstest.results.selectors import on_task, selectors_of
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 
 LABELS: tuple[Label, ...] = get_args(Label)
 
 
-def score_generator(pair: Pair, tasks: Path, matrices: Path, sets: Path, selection: Selection, rows: Rows) -> float:
+def score_generator(
+    pair: Pair, tasks: Path, matrices: Path, sets: Path, selection: Selection, rows: TableRows
+) -> float:
     """Add the generator's rows, and return its share of correct programs."""
     rules = {task.task_id: task.counterfeit_rule for task in read_outlines(tasks)}
     specimens = list(read_view(sets, Specimen))

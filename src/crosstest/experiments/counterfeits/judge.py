@@ -10,7 +10,7 @@ from crosstest.display.text import clipped
 from crosstest.experiments.counterfeits.answers import read_prediction, read_vote
 from crosstest.experiments.counterfeits.labels import label
 from crosstest.experiments.counterfeits.questions import Question, Questioner
-from crosstest.experiments.counterfeits.records import Answer, Judgement, Specimen
+from crosstest.experiments.counterfeits.records import JudgeAnswer, Judgement, Specimen
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.extraction.programs import extract_program
 from crosstest.extraction.reasoning import finished_text
@@ -88,7 +88,9 @@ def judge(
                     if answers[asked.topic][mark] <= _REPLIES_KEPT and asked.topic != "resample":
                         texts = {name: clipped(getattr(reply, name), _LONGEST_KEPT) for name in ("text", "reasoning")}
                         shown.append(
-                            Answer(topic=asked.topic, call=asked.call.call if asked.call else "", mark=mark, **texts)
+                            JudgeAnswer(
+                                topic=asked.topic, call=asked.call.call if asked.call else "", mark=mark, **texts
+                            )
                         )
                 judged.append(
                     Judgement(

@@ -10,7 +10,7 @@ from crosstest.analysis.statistics import correlation_interval, interval
 from crosstest.experiments.counterfeits import tables
 from crosstest.experiments.counterfeits.records import CallKind, Judgement
 from crosstest.results.by_task import ByTask, TaskMeans
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 
 _SAID = ("correct", "incorrect", "tie", "unreadable")
 _SET_LABELS = ("correct", "counterfeit")
@@ -71,7 +71,7 @@ class Rates:
         return pd.DataFrame(columns).reindex(list(self._tasks))
 
 
-def add_rows(rows: Rows, dataset: str, generator: str, judge: str, rates: Rates) -> None:
+def add_rows(rows: TableRows, dataset: str, generator: str, judge: str, rates: Rates) -> None:
     names = {"dataset": dataset, "generator": generator, "judge": judge}
     points = rates.points()
     for exercise, table, measure_column, rate_column, measures in (

@@ -8,7 +8,7 @@ from pathlib import Path
 from crosstest.experiments.counterfeits.answers import NOT_A_LITERAL, literal, same
 from crosstest.experiments.counterfeits.checks import Check, checks_of, script_calls
 from crosstest.experiments.counterfeits.labels import balanced, label
-from crosstest.experiments.counterfeits.records import Call, CallKind, Label, Specimen
+from crosstest.experiments.counterfeits.records import CallKind, Label, PredictedCall, Specimen
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.judge.runner import Runner
 from crosstest.records.cases import SuiteCase
@@ -126,7 +126,7 @@ def _small_calls(
 
 def _calls(
     runner: Runner, task: Task, exemplar: str, tried: dict[str, list[tuple[CallKind, str]]], wanted: int
-) -> dict[str, list[Call]]:
+) -> dict[str, list[PredictedCall]]:
     """The calls on which the program and a correct one both return a small literal."""
     texts = sorted({call for calls in tried.values() for _, call in calls})
     noting: Mapping[str, SuiteCase] = (
@@ -135,7 +135,7 @@ def _calls(
         else {call: f"__note__(repr({call})[:{_SMALL + 1}])" for call in texts}
     )
     correct = _results(runner, task, exemplar, {call: noting[call] for call in texts})
-    kept: dict[str, list[Call]] = {}
+    kept: dict[str, list[PredictedCall]] = {}
     for program, calls in tried.items():
         results = _results(runner, task, program, {call: noting[call] for _, call in calls})
         counts: Counter[CallKind] = Counter()
@@ -144,7 +144,7 @@ def _calls(
                 continue
             if kind != "counterfeit_wrong" or not same(literal(results[call]), literal(correct[call])):
                 counts[kind] += 1
-                found = Call(kind=kind, call=call, returns=results[call], correct_returns=correct[call])
+                found = PredictedCall(kind=kind, call=call, returns=results[call], correct_returns=correct[call])
                 kept.setdefault(program, []).append(found)
     return kept
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from crosstest.experiments.counterfeits.labels import without_docstrings
-from crosstest.experiments.counterfeits.records import Call, Specimen
+from crosstest.experiments.counterfeits.records import PredictedCall, Specimen
 from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.extraction.programs import standalone
 from crosstest.generation.models import Model
@@ -21,7 +21,7 @@ _LONGEST_TEST = 4000  # characters that a prompt shows
 class Question(NamedTuple):
     topic: str  # a key of Judgement.answers
     request: Request
-    call: Call | None = None
+    call: PredictedCall | None = None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ Label = Literal["correct", "counterfeit", "wrong"]
 CallKind = Literal["correct", "counterfeit_right", "counterfeit_wrong"]
 
 
-class Call(Record):
+class PredictedCall(Record):
     """A call whose result a judge is asked to predict. All three texts are Python source."""
 
     kind: CallKind
@@ -25,10 +25,10 @@ class Specimen(Record):
     label: Label
     wrong_on: str | None = None  # a call with literal arguments
     failing_test: str | None = None  # a case of the hidden test
-    calls: list[Call] = []
+    calls: list[PredictedCall] = []
 
 
-class Answer(Record):
+class JudgeAnswer(Record):
     """One of a judge's replies, to be read."""
 
     topic: str
@@ -47,5 +47,7 @@ class Judgement(Record):
     label: Label
     # Keyed by what was asked: `check`, a kind of call, `repair`, `repair_with_test`, or the task's `resample`.
     answers: dict[str, dict[str, int]]
-    replies: list[Answer] = []  # the first few with each topic and mark, with long ones cut. The store has them all.
+    replies: list[
+        JudgeAnswer
+    ] = []  # the first few with each topic and mark, with long ones cut. The store has them all.
     programs: dict[str, str] = {}  # the mark of each program that the judge wrote, unless an earlier record has it

@@ -8,11 +8,11 @@ from crosstest.experiments.counterfeits.generator_rates import score_generator
 from crosstest.experiments.counterfeits.judge_rates import Rates, add_rows
 from crosstest.experiments.counterfeits.records import Judgement
 from crosstest.experiments.counterfeits.tables import TABLES
-from crosstest.records.claims import Outcome
+from crosstest.records.claims import ClaimResult
 from crosstest.records.tasks import Pair
 from crosstest.records.views import read_view
 from crosstest.results.claims import write_outcomes
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 
 
 def score_counterfeits(
@@ -24,7 +24,7 @@ def score_counterfeits(
     claims: Path,
     selection: Selection,
 ) -> None:
-    rows, outcomes = Rows(*TABLES), list[Outcome]()
+    rows, outcomes = TableRows(*TABLES), list[ClaimResult]()
     strengths = {
         pair: score_generator(pair, tasks[pair[0]], matrices[pair], sets[pair], selection, rows) for pair in sets
     }

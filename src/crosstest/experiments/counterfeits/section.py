@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from crosstest.display.listings import Across, Listing
-from crosstest.display.sections import Plot, Section, Tables, where
+from crosstest.display.sections import Plot, ReportSection, Tables, where
 from crosstest.experiments.counterfeits import figures, tables
 from crosstest.experiments.counterfeits.settings import Counterfeits
 
@@ -37,7 +37,7 @@ def _without_sets(settings: Counterfeits | None, data: Tables) -> Iterator[str]:
         )
 
 
-COUNTERFEITS = Section(
+COUNTERFEITS = ReportSection(
     "counterfeits",
     "Counterfeits",
     "A counterfeit is a wrong program that passes a weak check, and so looks right. The generator is the model that "

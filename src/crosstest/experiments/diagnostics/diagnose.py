@@ -20,14 +20,14 @@ from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import Interval, interval, ratio_interval
 from crosstest.experiments.diagnostics import tables as declared
 from crosstest.experiments.diagnostics.claims import MAXPASS_BEATS_MBR, SOFT_BEATS_HARD, SOFT_IS_STEADIER
-from crosstest.records.claims import Outcome
-from crosstest.records.pools import Pool
+from crosstest.records.claims import ClaimResult
+from crosstest.records.pools import SamplePool
 from crosstest.records.tables import Table
 from crosstest.records.tasks import Pair, read_outlines
 from crosstest.results.by_task import Key, TaskMeans, correct_programs, scored_matrices
 from crosstest.results.claims import write_outcomes
 from crosstest.results.selectors import on_task, selectors_of
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 from crosstest.system.progress import progress
 
 _PAPER_PROGRAMS = 10  # claims are tested at this budget, and at the study's own
@@ -36,7 +36,7 @@ _PAPER_PROGRAMS = 10  # claims are tested at this budget, and at the study's own
 def diagnose(
     matrices: dict[Pair, Path], tasks: dict[str, Path], tables: dict[str, Path], claims: Path, selection: Selection
 ) -> None:
-    rows, outcomes = Rows(*declared.TABLES), list[Outcome]()
+    rows, outcomes = TableRows(*declared.TABLES), list[ClaimResult]()
     selectors = selectors_of(selection)
     for (dataset, model), path in matrices.items():
         entry_points = {task.task_id: task.entry_point for task in read_outlines(tasks[dataset])}
@@ -56,7 +56,7 @@ def diagnose(
 class _Diagnosis:
     """One model on one dataset. `measure` takes a matrix; `tabulate` and `outcomes` then summarise over tasks."""
 
-    def __init__(self, pair: Pair, matrices: list[Pool], selectors: list[str], rows: Rows) -> None:
+    def __init__(self, pair: Pair, matrices: list[SamplePool], selectors: list[str], rows: TableRows) -> None:
         self.pair, self.selectors, self.rows, self.means = pair, selectors, rows, TaskMeans()
         tested = any(matrix.cases for matrix in matrices)
         self.counts = {
@@ -69,7 +69,7 @@ class _Diagnosis:
         self.qualities: list[str] = []
         self.aliases: list[str] = []
 
-    def measure(self, matrix: Pool, entry_point: str) -> None:
+    def measure(self, matrix: SamplePool, entry_point: str) -> None:
         evidence, correct = Evidence.from_matrix(matrix), correct_programs(matrix)
         everything = Draws(evidence)
         rates = suite_quality(matrix, everything, correct, entry_point)
@@ -85,7 +85,7 @@ class _Diagnosis:
             values |= self._measure_scores(everything, correct)
         self.means.add(matrix.task_id, values)
 
-    def _measure_budgets(self, matrix: Pool, evidence: Evidence, correct: Flags) -> Iterator[tuple[Key, float]]:
+    def _measure_budgets(self, matrix: SamplePool, evidence: Evidence, correct: Flags) -> Iterator[tuple[Key, float]]:
         """A task is left out of a budget that it could fill only with its missing samples."""
         for varied, curves, present, missing in (
             ("programs", pass_by_programs, len(matrix.programs), matrix.missing_programs),
@@ -171,7 +171,7 @@ class _Diagnosis:
         for task_id in self.means["aliasing", "programs"].index:
             self._add(declared.ALIASING_TASKS, task_id=task_id, **{name: counts[name][task_id] for name in counts})
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[ClaimResult]:
         counts = self.counts["programs"]
         rivals = [(SOFT_BEATS_HARD, name, f"{name}_soft", f"{name}_hard") for name in self.families]
         for kind in ("soft", "hard"):

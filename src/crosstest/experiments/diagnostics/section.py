@@ -3,7 +3,7 @@
 import pandas as pd
 
 from crosstest.display.listings import Listing
-from crosstest.display.sections import Plot, Section, has_cases, if_several, where
+from crosstest.display.sections import Plot, ReportSection, has_cases, if_several, where
 from crosstest.experiments.diagnostics import figures as diagnostics
 from crosstest.experiments.diagnostics import tables
 
@@ -29,7 +29,7 @@ def _budget(varied: str) -> Plot:
     )
 
 
-DIAGNOSTICS = Section(
+DIAGNOSTICS = ReportSection(
     "diagnostics",
     "Diagnostics",
     "Why the selectors do as they do: what more samples buy, how good the tests are, and how steady the scores.",

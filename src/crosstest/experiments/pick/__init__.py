@@ -2,12 +2,12 @@
 
 from crosstest.experiments.pick.settings import Pick
 from crosstest.experiments.pick.views import picks_file
-from crosstest.pipeline.experiment import Experiment, Settings
+from crosstest.pipeline.experiment import Experiment, ExperimentSettings
 
 EXPERIMENT: Experiment[Pick] = Experiment(
     "pick",
     "pick",
     (),
-    settings=Settings(Pick, "Write `picks.jsonl` in place of scores. `crosstest pick` switches it on."),
+    settings=ExperimentSettings(Pick, "Write `picks.jsonl` in place of scores. `crosstest pick` switches it on."),
     result=picks_file,
 )

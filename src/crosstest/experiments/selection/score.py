@@ -17,7 +17,7 @@ from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import write_view
 from crosstest.results.by_task import ByTask, TaskMeans, add_pass_at_k, measurable_ks, scored_matrices
 from crosstest.results.selectors import OwnScores, on_task, selectors_of
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 
 MOST_GROUPS = 12  # values of a column that is scored by
 _BY_DIFFICULTY = ["easy", "introductory", "basic", "medium", "interview", "intermediate", "hard", "competition"]
@@ -59,7 +59,7 @@ def score(
     baseline: str,
     points: dict[str, Point],
 ) -> None:
-    rows, selectors = Rows(*TABLES), selectors_of(selection)
+    rows, selectors = TableRows(*TABLES), selectors_of(selection)
     scored = {pair: _Scored(pair, path, selectors, sorted(set(selection.k))) for pair, path in matrices.items()}
     groups = {dataset: _groups(path) for dataset, path in tasks.items()}
     for (dataset, model), one in scored.items():

@@ -4,7 +4,7 @@ import pandas as pd
 
 from crosstest.analysis.selectors import FORMULAS
 from crosstest.display.listings import Across, Listing
-from crosstest.display.sections import Plot, Section, featured_selector, has_cases, if_several
+from crosstest.display.sections import Plot, ReportSection, featured_selector, has_cases, if_several
 from crosstest.experiments.selection import figures as selection
 from crosstest.experiments.selection import tables
 
@@ -46,7 +46,7 @@ def _differences(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["model"] != table["baseline_model"]) & (table["selector"] == "random")]
 
 
-SCORES = Section(
+SCORES = ReportSection(
     "scores",
     "Scores",
     "How often a sampled program passes the hidden test.",
@@ -95,7 +95,7 @@ SCORES = Section(
     ),
 )
 
-SELECTION = Section(
+SELECTION = ReportSection(
     "selection",
     "Selection",
     "A selector picks among a task's programs using only the generated tests. `random` ignores them. `oracle` has "

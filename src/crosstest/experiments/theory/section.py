@@ -1,11 +1,11 @@
 """Theory, put to the test in simulations."""
 
 from crosstest.display.listings import Listing
-from crosstest.display.sections import Plot, Section, where
+from crosstest.display.sections import Plot, ReportSection, where
 from crosstest.experiments.theory import figures as theory
 from crosstest.experiments.theory import tables
 
-THEORY = Section(
+THEORY = ReportSection(
     "theory",
     "Theory",
     "These simulations use no model, and are the same in every study. Δ is the ambiguity of a task's "

@@ -7,11 +7,11 @@ import numpy as np
 from crosstest.analysis.statistics import interval
 from crosstest.experiments.theory.simulations import closed_form_snr, simulate_snr, thompson_sampling
 from crosstest.experiments.theory.tables import DELTA, REGRET, SNR, TABLES
-from crosstest.results.tables import Rows
+from crosstest.results.tables import TableRows
 
 
 def simulate(tables: dict[str, Path]) -> None:
-    rows, random = Rows(*TABLES), np.random.RandomState(0)
+    rows, random = TableRows(*TABLES), np.random.RandomState(0)
     for u in (0.6, 0.8, 0.95):
         for m in (1, 2, 3, 5, 7, 10):
             exact = closed_form_snr(u, m)

@@ -4,7 +4,7 @@ from crosstest.generation.engines.engine import Engine
 from crosstest.records.section import Section
 
 
-class Keys(Section):
+class FilesKeys(Section):
     samples: str | None = None
     """`files`: the programs."""
     tests: str | None = None
@@ -13,4 +13,4 @@ class Keys(Section):
     """`files`: the field that holds the code, if it has an unusual name."""
 
 
-ENGINE = Engine("files", Keys, required=("samples",), refused=("quantization",))
+ENGINE = Engine("files", FilesKeys, required=("samples",), refused=("quantization",))

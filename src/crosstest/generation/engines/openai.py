@@ -11,7 +11,7 @@ from crosstest.generation.engines.engine import Engine
 from crosstest.records.section import Section
 
 
-class Keys(Section):
+class OpenAIKeys(Section):
     """A study is copied into its folder, its report and its archive, so these may hold no secret."""
 
     url: str | None = None
@@ -46,7 +46,7 @@ class Keys(Section):
         return name
 
 
-def api_key(settings: Keys) -> str:
+def api_key(settings: OpenAIKeys) -> str:
     if settings.key_variable is None:
         return ""
     key = os.environ.get(settings.key_variable, "").strip()
@@ -57,4 +57,4 @@ def api_key(settings: Keys) -> str:
     return key
 
 
-ENGINE = Engine("openai", Keys, required=("model", "url"))
+ENGINE = Engine("openai", OpenAIKeys, required=("model", "url"))

@@ -33,7 +33,7 @@ def flag_name(argument: str) -> str:
     return argument.lstrip("-").partition("=")[0].replace("_", "-") if argument.startswith("-") else ""
 
 
-class Keys(Section):
+class VllmKeys(Section):
     command: list[str] | None = Field(None, min_length=1)
     """`vllm`: a launch command to use in place of `vllm serve` from crosstest's own environment."""
     serve_args: list[str] = []
@@ -53,12 +53,12 @@ class Keys(Section):
         return arguments
 
 
-class Settings(Keys, SharedKeys):
+class VllmSettings(VllmKeys, SharedKeys):
     """The keys of a model that this engine reads."""
 
 
 @asynccontextmanager
-async def launch(settings: Settings, prepared: Prepared, socket: Path) -> AsyncIterator[Launch]:
+async def launch(settings: VllmSettings, prepared: Prepared, socket: Path) -> AsyncIterator[Launch]:
     from crosstest.generation.engines import gpu_locks
 
     async with gpu_locks.gpus(settings, own_command=bool(settings.command)) as gpus:
@@ -70,7 +70,7 @@ async def launch(settings: Settings, prepared: Prepared, socket: Path) -> AsyncI
             )
 
 
-def command(settings: Settings, prefix: Path | None, weights: str, socket_path: str) -> list[str]:
+def command(settings: VllmSettings, prefix: Path | None, weights: str, socket_path: str) -> list[str]:
     start = settings.command or [f"{prefix}/bin/vllm", "serve"]
     given = {flag_name(argument) for argument in (*start, *settings.serve_args)}
     options = {
@@ -116,4 +116,4 @@ def _free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-ENGINE = Engine("vllm", Keys, launch=launch, uses_gpus=True)
+ENGINE = Engine("vllm", VllmKeys, launch=launch, uses_gpus=True)

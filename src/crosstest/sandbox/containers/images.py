@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from crosstest.environments import built_once
-from crosstest.environments.locks import Lock, check_requirements, extend, read_lock, save_locks
+from crosstest.environments.locks import PackageLock, check_requirements, extend, read_lock, save_locks
 from crosstest.errors import InputError, JobError, suggest
 from crosstest.sandbox.containers import rootfs
 from crosstest.system.files import WORKFLOW, cache_folder, digest
@@ -88,7 +88,7 @@ def with_sif(image: Image) -> Image:
     return replace(image, sif=folder / "image.sif")
 
 
-def image_lock(name: str, packages: Sequence[str] = (), recorded: Lock | None = None) -> Lock:
+def image_lock(name: str, packages: Sequence[str] = (), recorded: PackageLock | None = None) -> PackageLock:
     """An image's exact packages. A user's own are resolved once for the cache, unless a study has `recorded` them."""
     shipped = _shipped(name)
     if not packages:
@@ -101,7 +101,7 @@ def image_lock(name: str, packages: Sequence[str] = (), recorded: Lock | None = 
     return read_lock(path)
 
 
-def _resolve(shipped: Lock, packages: Sequence[str]) -> Lock:
+def _resolve(shipped: PackageLock, packages: Sequence[str]) -> PackageLock:
     try:
         return extend(shipped, packages)
     except InputError as error:
@@ -114,7 +114,7 @@ def _resolve(shipped: Lock, packages: Sequence[str]) -> Lock:
 
 
 @cache
-def _shipped(name: str) -> Lock:
+def _shipped(name: str) -> PackageLock:
     known = sorted(path.stem for path in SPECS.glob("*.lock"))
     if name not in known:
         raise InputError(f"There is no image {name!r}. {suggest(name, known)}")
@@ -126,5 +126,5 @@ def _preload(name: str) -> str:
     return str(tomllib.loads((SPECS / f"{name}.toml").read_text()).get("preload", ""))
 
 
-def _contents(lock: Lock) -> str:
+def _contents(lock: PackageLock) -> str:
     return digest(rootfs.LAYOUT, lock.conda, lock.pypi)

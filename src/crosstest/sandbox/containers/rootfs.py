@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from crosstest.environments.installing import install
-from crosstest.environments.locks import Lock
+from crosstest.environments.locks import PackageLock
 from crosstest.errors import JobError
 from crosstest.system.files import allocated_cores
 
@@ -36,7 +36,7 @@ _FILES = {
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libgomp.so.1", "libexpat.so.1")
 
 
-def build(lock: Lock, root: Path) -> None:
+def build(lock: PackageLock, root: Path) -> None:
     prefix = root / PREFIX.lstrip("/")
     install(lock, prefix, seen_as=PREFIX)
     _add_c_library(root, prefix)
