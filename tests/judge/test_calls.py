@@ -136,7 +136,7 @@ def test_which_tests_are_data(test, protected):
     assert is_protected(task(test)) == protected
 
 
-@pytest.mark.parametrize(("benchmark", "least"), [("humaneval", 150), ("leetcode", 222)])
+@pytest.mark.parametrize(("benchmark", "least"), [("humaneval", 157), ("leetcode", 222)])
 def test_most_of_a_benchmarks_tests_are_data(data, benchmark, least):
     assert sum(map(is_protected, read_tasks(Dataset(benchmark=benchmark)))) >= least
 

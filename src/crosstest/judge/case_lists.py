@@ -75,4 +75,4 @@ def is_protected(task: Task) -> bool:
 def _as_data(task: Task) -> Assertions | None:
     """A task that is not `guarded` asks for something that only its own test can see."""
     assert isinstance(task.test, str)
-    return assertions_in(task.test, task.entry_point, task.preamble + task.after_preamble) if task.guarded else None
+    return assertions_in(task.test, task.entry_point, task.preamble) if task.guarded else None

@@ -18,6 +18,7 @@ from .orders import ScriptOrder
 from .reports import Report, timed
 
 globals()["__builtins__"] = dict(vars(builtins))
+_FINALISERS = ("__del__", "yield", "weakref")  # without these, no code of the program's runs as an object is dropped
 
 
 def prepare(fields: list[Any], limit: float, around: Surroundings) -> Callable[[], None] | None:
@@ -52,7 +53,7 @@ def _run(order: ScriptOrder, codes: list[CodeType], around: Surroundings) -> Rep
     if order.details:
         module.trace(lines)
     report = _execute(order, codes, around)
-    _finalise(has_finalisers="__del__" in order.preamble + order.program)
+    _finalise(has_finalisers=any(word in order.preamble + order.program for word in _FINALISERS))
     sys.settrace(None)
     return report._replace(lines=sorted(lines))
 

@@ -19,6 +19,7 @@ globals()["__builtins__"] = dict(vars(builtins))
 _AS_THEY_ARE = frozenset({type(None), bool, float, str})
 _WHOLE = frozenset({bool, int})
 _LARGE = 10**600  # Python may refuse to write or read the decimal digits of a larger number
+_NUMPY_TYPES = {"bool", "float32", "float64", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
 _START = 8  # items of a long list of numbers, kept in its summary
 _to_json = JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _short = Repr().repr
@@ -76,8 +77,8 @@ def as_builtin(value: Any) -> object:
     if kind.__module__ == "numpy" and hasattr(value, "dtype"):
         if kind.__name__ == "ndarray" and value.ndim:
             return _Tagged("array", value.tolist())
-        if type(item := value.item()) is not kind:
-            return item
+        if type(item := value.item()) is not kind:  # its numbers compare with a list item by item, so they stay its own
+            return _Tagged("numpy", [value.dtype.name, item]) if value.dtype.name in _NUMPY_TYPES else item
     if (kind.__module__, kind.__name__) == ("fractions", "Fraction"):
         return _Tagged("fraction", [value.numerator, value.denominator])
     if (kind.__module__, kind.__name__) == ("decimal", "Decimal"):
@@ -176,6 +177,12 @@ def _is_builtin(value: object) -> bool:
     return any(isinstance(value, base) for base, _ in _BASES)
 
 
+def _numpy_number(name: str, item: object) -> object:
+    if name not in _NUMPY_TYPES or type(item) not in (bool, int, float):
+        raise ValueError(name)
+    return _imported("numpy", "dtype")(name).type(item)
+
+
 def _imported(module: str, name: str) -> Any:
     __import__(module)
     return getattr(sys.modules[module], name)
@@ -204,6 +211,7 @@ _BUILDERS: dict[str, Callable[[Any], object]] = {
     "fraction": lambda parts: _imported("fractions", "Fraction")(*map(int.__int__, parts)),
     "decimal": lambda text: _imported("decimal", "Decimal")(str.__str__(text)),
     "array": lambda items: _imported("numpy", "array")(items, dtype=object),
+    "numpy": lambda parts: _numpy_number(*parts),
     "object": lambda name: Opaque(str(name)[:100]),
 }
 

@@ -85,7 +85,7 @@ class Survey:
     changes_objects: bool = False  # it sets an attribute of something but `self`, or has a finaliser
     makes_classes: bool = False  # or sets any attribute
     needs_pytest: bool = False
-    only_asserts: bool = False
+    only_expressions: bool = False  # asserted or not
     only_defines: bool = False  # loading it imports and defines functions, and does nothing else
     first_call: str | None = None  # the call of the entry point, with literal arguments, that it starts by making
 
@@ -156,7 +156,7 @@ def _survey(source: str, root: str) -> Survey:
     if (tree := parse(source)) is None:  # the image's Python may still take it, so nothing is assumed
         return Survey(changes_objects=True)
     found = Survey(
-        only_asserts=bool(tree.body) and all(isinstance(node, ast.Assert) for node in tree.body),
+        only_expressions=all(isinstance(node, ast.Assert | ast.Expr) for node in tree.body),
         only_defines=all(map(_only_defines, tree.body)),
         first_call=_first_call(tree, root) if root else None,
     )

@@ -66,6 +66,6 @@ class SurveyedCases:
         traits = found.traits(frozenset() if sent.generated else None)
         if not traits.pure or found.misuses_arrays:  # the program may hand it an array
             return None
-        closed = traits.repeatable and found.only_asserts and not blank.setup
+        closed = traits.repeatable and found.only_expressions and not blank.setup
         shared = SharedCase("source", sent, random=not traits.seedless, closed=closed)
         return Shareable(shared, preset_for(blank, sent.source).preloaded, found.first_call if closed else None)
