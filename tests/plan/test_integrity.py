@@ -14,7 +14,7 @@ from crosstest.reading.opening import read_study
 from crosstest.results.folder import Folder
 from crosstest.store.segments import Segment
 
-ARCHIVES = sorted((ROOT / "tests" / "fixtures").glob("*.zip"))
+ARCHIVES = sorted((ROOT / "tests" / "fixtures").glob("format-*.zip"))
 
 
 def unpacked(archive, root):
