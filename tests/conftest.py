@@ -15,15 +15,16 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", default=bool(os.environ.get("CI")), help="run the slow tests too")
+    parser.addoption("--by-hand", action="store_true", help="run the tests that CI leaves out too")
 
 
 def pytest_collection_modifyitems(config, items):
     # The workflow's tests are the longest, and would otherwise leave one process to finish alone.
     items.sort(key=lambda item: item.path.parent.name != "workflow")
-    if not config.getoption("--slow"):
-        for item in items:
-            if item.get_closest_marker("slow"):
-                item.add_marker(pytest.mark.skip(reason="slow: pass --slow to run it"))
+    for marker, flag in (("slow", "--slow"), ("by_hand", "--by-hand")):
+        for item in () if config.getoption(flag) else items:
+            if item.get_closest_marker(marker):
+                item.add_marker(pytest.mark.skip(reason=f"pass {flag} to run it"))
 
 
 @pytest.fixture(scope="session")
