@@ -3,6 +3,7 @@ import pytest
 from judge.programs import ALL, ANY, RIGHT, TASK, doing, returning, task_for
 
 from crosstest.judge.runner import Runner
+from crosstest.pipeline.check_references import check_task
 from crosstest.records.tasks import Task
 from crosstest.sandbox.settings import Execution
 
@@ -181,3 +182,12 @@ def test_an_error_in_loading_is_shared_only_if_chance_had_no_part(runners, chanc
     program = f"import numpy as np\nassert {chance} < 0.5\n" + RIGHT
     auto, case = (verdicts(each, TASK, program, [f"f([{n}])" for n in range(16)]) for each in runners)
     assert auto == case and {"error", "passed"} == set(auto[auto.index("error") :])
+
+
+def test_where_only_a_reference_could_clear_a_program_the_message_says_so(runner):
+    program = "import time\ndef f():\n    time.time = lambda: 1"
+    task = Task(task_id="t", prompt="", entry_point="f", test="import time\nf()\nassert time.time() == 1")
+    [found] = runner.matrix(task, 0, [program], []).result().hidden
+    assert found.verdict == "rigged" and "`reference`" in found.message
+    settled = check_task(runner, task.model_copy(update={"reference": program}), Execution())
+    assert runner.matrix(settled, 0, [program], []).result().hidden[0].passed

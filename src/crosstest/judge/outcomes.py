@@ -18,6 +18,8 @@ def outcome(task: Task, cells: Sequence[Cell]) -> Outcome:
     at = letters.index(Verdict.RIGGED[0]) if Verdict.RIGGED[0] in letters else next(iter(failures), 0)
     cell, test = cells[at], task.test
     message = next(iter(cell._replace(frames=()).message.splitlines()), "")
+    if cell.verdict is Verdict.RIGGED and task.reference is None and isinstance(test, str):
+        message += ". If the task asks for that, give it a `reference`, which would settle it"
     if isinstance(test, str):
         return Outcome(verdict=cell.verdict, message=message, returned=cell.returned)
     if failures and cell.verdict is not Verdict.NO_CODE:
