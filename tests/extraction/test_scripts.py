@@ -23,6 +23,64 @@ def test_the_whole_script_is_kept(reply):
     assert scripts.program(reply, "reply") == SCRIPT
 
 
+def fenced(*blocks, between="Next:"):
+    return f"\n{between}\n".join(f"```python\n{block.strip()}\n```" for block in blocks)
+
+
+def lines(text):
+    return [line for line in text.split("\n") if line]
+
+
+AREA = "def area(a, b):\n    return a * b\n"
+DRIVER = "a, b = map(int, input().split())\nprint(area(a, b))\n"
+MAIN, GUARD = SCRIPT.split("\n\n")
+
+
+@pytest.mark.parametrize("program", [SCRIPT, AREA + DRIVER])
+@pytest.mark.parametrize(
+    "aside",
+    [
+        'import io, sys\nsys.stdin = io.StringIO("2 2")\nmain()\nprint("should be 4")',
+        'from unittest.mock import patch\nwith patch("builtins.input", lambda: "2"):\n    print(input())',
+        'import subprocess\nprint(subprocess.run(["python", "a.py"], input="2").stdout)',
+        "import sys\ninput = sys.stdin.readline\nprint = sys.stdout.write",
+        "import sys\ndata = sys.stdin.read().split()\nsys.stdout.write(str(answer))",
+        "print(area(2, 3))  # 6",
+    ],
+)
+def test_a_self_test_or_a_tip_is_not_the_program(program, aside):
+    assert scripts.program(fenced(program, aside), "reply") == program
+
+
+@pytest.mark.parametrize(
+    ("blocks", "wanted"),
+    [
+        ((SCRIPT, "print(int(input()) * 2)  # the key line"), SCRIPT),
+        ((AREA + DRIVER, DRIVER), AREA + DRIVER),
+        ((AREA, DRIVER), AREA + DRIVER),
+        ((DRIVER, AREA), AREA + DRIVER),
+        ((AREA + "print(area(2, 3))", DRIVER), AREA + DRIVER),
+        ((MAIN, GUARD), SCRIPT),
+        ((MAIN, GUARD, 'import io, sys\nsys.stdin = io.StringIO("2")\nmain()'), SCRIPT),
+        (("import sys\ninput = sys.stdin.readline", "print(input(), file=sys.stdout)"), None),
+        (("from math import *", "print(gcd(4, int(input())))"), None),
+        (("import math", "K = 2", "def f(n):\n    return math.gcd(n, K)", "print(f(int(input())))"), None),
+        (("n = int(input())\na = []", "for _ in range(n):\n    a.append(input())", "a.sort()", "print(a)"), None),
+        ((AREA.replace("*", "+") + DRIVER, AREA), AREA + DRIVER),
+        ((AREA + DRIVER + "print(a)", AREA + DRIVER), AREA + DRIVER),
+        ((AREA + "print(area(input(), 1))", DRIVER), AREA + DRIVER),
+        (("import sys\ninput = sys.stdin.readline\nprint(input())", "print(input() * 2)"), "print(input() * 2)"),
+    ],
+)
+def test_blocks_are_joined_to_the_one_that_uses_them(blocks, wanted):
+    assert lines(scripts.program(fenced(*blocks), "reply")) == lines(wanted or "\n".join(blocks))
+
+
+def test_a_short_tip_that_would_run_is_known_by_its_introduction():
+    reply = fenced(SCRIPT, "import sys\nprint(sys.stdin.readline())", between="For faster input, use:")
+    assert scripts.program(reply, "reply") == SCRIPT
+
+
 @pytest.mark.parametrize("reply", ["", "Sorry", "I cannot do that.", "```cpp\nint main() { return 0; }\n```"])
 def test_no_script(reply):
     assert scripts.program(reply, "reply") == ""

@@ -62,12 +62,68 @@ def _is_filler(node: ast.stmt | None) -> bool:
 
 def needed_from(supply: list[Statement], program: list[Statement]) -> list[Statement]:
     """The statements of `supply` that bind what the program uses and does not bind."""
-    bound = {name for statement in program for name in statement.names.binds}
+    bound = _bound(program)
     wanted = {name for statement in program for name in statement.names.uses} - bound
     binders = _by_name(supply)
     taken = _closure(wanted, binders)
     unknown = wanted - _KNOWN - set(binders)
     return [statement for statement in supply if statement in taken or (unknown and "*" in statement.names.binds)]
+
+
+def unbound(program: list[Statement]) -> set[str]:
+    """The names that a program uses, and that neither it nor Python binds."""
+    bound = _bound(program)
+    return set() if "*" in bound else {name for s in program for name in s.names.uses} - bound - _KNOWN
+
+
+def reached_from(start: list[Statement], program: list[Statement]) -> list[Statement]:
+    """Some of a program's statements, with those that bind what they use."""
+    taken = {*start, *_closure({name for s in start for name in s.names.uses}, _by_name(program))}
+    return [statement for statement in program if statement in taken]
+
+
+def completed(found: list[list[Statement]], number: int) -> list[Statement]:
+    """The whole of block `number`, with later revisions of its definitions and what it needs from other blocks."""
+    place = {statement: position for position, block in enumerate(found) for statement in block}
+    revised = {s.defines: s for s in place if s.defines and place[s] > number and not s.broken and not is_stub(s)}
+    drafts = {s.defines: s for s in found[number] if s.defines in revised}
+    own = [revised[s.defines] if s.defines and drafts.get(s.defines) is s else s for s in found[number]]
+    usable = [s for s in place if place[s] != number and s not in own]
+    place |= dict.fromkeys(own, number)
+    bound = _bound(own)
+    candidates = _by_name(usable)
+    _add_fillers(candidates, usable, "")
+    binders = {
+        name: _suppliers(name, among, place, number, set())
+        for name, among in candidates.items()
+        if name not in bound and name not in _KNOWN
+    }
+    taken = _closure({name for s in own for name in s.names.uses}, binders)
+    if unbound([*own, *taken]):
+        taken.update(s for s in usable if "*" in s.names.binds and is_standard(s))
+    if taken:  # a block of imports also sets the stage for the program, as in `input = sys.stdin.readline`
+        before = {place[s] for s in taken if place[s] < number}
+        for s in usable:
+            if (place[s] in before and s.names.binds & (_KNOWN - bound)) or _raises_recursion_limit(s):
+                taken |= {s, *_closure(s.names.uses, binders)}
+    if not taken:
+        return own
+    imports = [s for s in own if isinstance(s.node, IMPORTS)]
+    borrowed = [s for s in usable if s in taken]
+    # A constant that is made from this block's names comes after them, but before its first use.
+    late = [s for s in borrowed if not isinstance(s.node, FUNCTIONS) and s.names.uses & (bound - _bound(imports))]
+    at = next((n for n, s in enumerate(own) if not s.defines and set(late) & set(reached_from([s], [*own, *late]))), 0)
+    own[at:at] = late
+    place |= dict.fromkeys(late, number)
+    return _in_order([s for s in borrowed if s not in late], own, place, number)
+
+
+def _bound(among: list[Statement]) -> set[str]:
+    return {name for statement in among for name in statement.names.binds}
+
+
+def _raises_recursion_limit(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.Expr) and statement.source.lstrip().startswith("sys.setrecursion")
 
 
 def assemble(task: Task, found: list[list[Statement]], number: int, entry: Statement | None = None) -> str:
@@ -86,7 +142,7 @@ def assemble(task: Task, found: list[list[Statement]], number: int, entry: State
     _add_fillers(candidates, sources, root)
     binders = {name: _suppliers(name, among, place, number, given) for name, among in candidates.items()}
     start = entry.names.uses | entry.names.binds | {root} if entry else {s.defines or "" for s in own}
-    limits = [s for s in usable if isinstance(s.node, ast.Expr) and s.source.lstrip().startswith("sys.setrecursion")]
+    limits = [s for s in usable if _raises_recursion_limit(s)]
     needed = _closure(start | ({"sys"} if limits else set()), binders) | {*limits, *filter(None, [entry])}
     current = {s for among in binders.values() for s in among}
     own = [s for s in own if s is entry or s in current or not s.defines]

@@ -8,16 +8,15 @@ from contextlib import suppress
 from itertools import pairwise
 
 from crosstest.extraction.answers import between_markers, blocks, final_answer
+from crosstest.extraction.script_blocks import PRINTS, CodeBlock, script_in
 from crosstest.extraction.statements import statements
 from crosstest.records.case_text import RUN, case_text
 from crosstest.records.cases import InputOutput
 from crosstest.records.replies import Form
-from crosstest.syntax.parsing import bare_lines, compiles, parse, shift
+from crosstest.syntax.parsing import compiles, parse, shift
 
 MOST_CHARACTERS = 250_000  # of a suite's cases together, as they are shown
 
-_READS = re.compile(r"\binput\b|stdin|\bopen\(|\bos\.read|fileinput")
-_PRINTS = re.compile(r"\bprint\b|stdout|\.write")
 _LABELLED = re.compile(
     r"^[-*# \d.]*(?:sample |example |expected |test )?(input|output)(?: ?#?\d+)?\**(?::\**[ \t]*\n?|[ \t]*\n)",
     re.IGNORECASE | re.MULTILINE,
@@ -25,26 +24,26 @@ _LABELLED = re.compile(
 
 
 def program(text: str, form: Form) -> str:
-    """A whole script, main guard and all: the last block that reads and prints."""
+    """A whole script, main guard and all."""
     text = text.removeprefix("\ufeff")
     if (
         between_markers(text) is text
         and compiles(text)
-        and _PRINTS.search(text)
+        and PRINTS.search(text)
         and not text.lstrip().startswith("'''py")
     ):
         return text
     answer = between_markers(final_answer(text))
     found = blocks(answer)
     if len(found) == 1 and found[0].text == answer:
-        return answer if form == "solution" or (compiles(answer) and _PRINTS.search(answer)) else _without_prose(answer)
-    python = [shift(block.text).strip("\n") + "\n" for block in found if not block.foreign]
-    code = [block for block in python if _without_prose(block)]
-    for wanted in ((_READS, _PRINTS), (_PRINTS,), (_READS,), ()):
-        for block in reversed(code):
-            if all(pattern.search("\n".join(bare_lines(_without_prose(block)))) for pattern in wanted):
-                return block if compiles(block) else _without_prose(block)
-    return ""
+        return answer if form == "solution" or (compiles(answer) and PRINTS.search(answer)) else _without_prose(answer)
+    code, prose = [], ""
+    for block in found:
+        python = "" if block.foreign else shift(block.text).strip("\n") + "\n"
+        if statements_only := _without_prose(python):
+            code.append(CodeBlock(python if compiles(python) else statements_only, prose))
+        prose = "" if statements_only else block.text
+    return script_in(code)
 
 
 def _without_prose(text: str) -> str:
