@@ -9,6 +9,7 @@ from report.made_up import matrix, task
 
 from crosstest.errors import InputError, JobError
 from crosstest.reading.audit import audit
+from crosstest.records.cases import Call, CallTest, encoded
 from crosstest.records.cells import Outcome
 from crosstest.report.terminal import print_audit, print_selection
 from crosstest.results import tracer
@@ -152,13 +153,16 @@ def test_samples_are_numbered_across_seeds_and_never_run_unsandboxed(tmp_path, n
 
 def test_tracebacks_come_from_the_sandbox(small, tmp_path):
     folder = Folder(shutil.copytree(small.root, tmp_path / "copy"))
+    checked = task("b", test=CallTest(cases=[Call(encoded([x]), encoded(2 * x)) for x in (1, 0)], count=2))
     inputs = [{"arguments": str(x), "expected": str(2 * x)} for x in (1, 0)]
-    checked = task("b", test="def check_input(expected, x):\n    assert f(x) == expected", inputs=inputs)
-    made_up.write_dataset(folder, "d", [task("a"), checked])
+    earlier = task("old", test="def check_input(expected, x):\n    assert f(x) == expected", inputs=inputs)
+    made_up.write_dataset(folder, "d", [task("a"), checked, earlier])
     program = "def f(x):\n    return 2 // x"
     a = matrix("a", ["ef"], ["passed"], programs=[program], cases=["assert f(0) == 0", "assert f(1) == 2"])
     b = matrix("b", [""], [], programs=[program]).model_copy(update={"hidden": [Outcome(verdict="error", inputs="pe")]})
-    made_up.write_pair(folder, ("d", "m"), [a, b])
+    made_up.write_pair(folder, ("d", "m"), [a, b, b.model_copy(update={"task_id": "old"})])
+    (whole,) = audit(folder, "old", 0).models[0].runs[0].closeups[0].failures
+    assert whole.place == "the hidden test" and "ZeroDivisionError" in whole.traceback
     audits = [audit(folder, name, 0) for name in "ab"]
     assert [one.notices for one in audits] == [[], []]
     (wrong, changed), (hidden,) = (one.models[0].runs[0].closeups[0].failures for one in audits)

@@ -47,7 +47,9 @@ class Tracer:
         # Each failure comes with the task and the case that repeat it. With no case it is the task's hidden test.
         cells: list[tuple[Failure, Task, SuiteCase | None]] = []
         wrong = [(place, letter) for place, letter in enumerate(outcome.inputs) if letter not in "psn"]
-        for place, letter in wrong[:_MOST_INPUTS] if has_cases(task) else ():
+        # An earlier release's list of inputs may now be one test of source, though its outcome has a letter for each.
+        listed = not isinstance(task.test, str) and has_cases(task)
+        for place, letter in wrong[:_MOST_INPUTS] if listed else ():
             given = listed_cases(task)[place]
             failure = Failure(f"hidden input {place}", call_text(task.entry_point, given), BY_LETTER[letter], "")
             cells.append((failure, task.with_case_alone(given, place), None))
