@@ -27,6 +27,9 @@ _F_STRING = re.compile(rf"\b(?i:r?fr?)(?=['\"])(?:{_STRING_OR_COMMENT.pattern})"
 _FILE = "<source>"
 warnings.filterwarnings("ignore", module=_FILE)
 _one_at_a_time = threading.Lock()  # before Python 3.12, threads share the parser's depth counter
+os.register_at_fork(
+    before=_one_at_a_time.acquire, after_in_parent=_one_at_a_time.release, after_in_child=_one_at_a_time.release
+)
 
 
 @contextmanager

@@ -5,7 +5,6 @@ import os
 import secrets
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 from crosstest.errors import JobError
-from crosstest.sandbox.containers import apptainer
+from crosstest.sandbox.containers import apptainer, forks
 from crosstest.sandbox.containers.images import ENVIRONMENT, Image, ensure_image, with_sif
 from crosstest.sandbox.containers.rootfs import NOBODY
 from crosstest.sandbox.settings import Execution
@@ -27,7 +26,7 @@ SCRATCH_BYTES = 512 << 20  # for each of /tmp, /var/tmp and /dev/shm
 _HERE = Path(__file__).parent
 _PROGRAMS = {"apptainer": "apptainer", "bubblewrap": "bwrap"}
 _TRIAL = "import os; assert os.getpid() == 1 and os.getuid() != 0 and not os.access('/', os.W_OK); print('ready')"
-_choosing = threading.Lock()
+_choosing = forks.lock()
 
 log = logging.getLogger(__name__)
 
@@ -128,14 +127,16 @@ def _start(
         command = _bubblewrap(launcher, image.root, harness.absolute()) + _entry(image, 0, launcher, arguments)
     # The image's Python needs nothing from the user's environment, as the user's own may (LD_LIBRARY_PATH).
     cleanup = [str(image.root / image.python.lstrip("/")), "-ISB", str(_HERE / "cleanup.py"), str(scratch)]
-    container = _Container(
-        cleanup + command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=stderr,
-        env=environment,
-        start_new_session=True,
-    )
+    with forks.kept_out:
+        container = _Container(
+            cleanup + command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            env=environment,
+            start_new_session=True,
+        )
+        forks.running.add(container)
     try:
         yield container
     finally:
@@ -144,6 +145,7 @@ def _start(
         for pipe in filter(None, (container.stdin, container.stdout, container.stderr)):
             with suppress(BrokenPipeError):
                 pipe.close()
+        forks.running.discard(container)
 
 
 def _entry(image: Image, scratch_bytes: int, launcher: _Launcher, arguments: list[str]) -> list[str]:
