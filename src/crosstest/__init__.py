@@ -1,6 +1,7 @@
 """Run every sampled program against every sampled test, and measure how much the tests help.
 
-`load` reads a finished study (docs/data.md). The other names score selectors on verdicts (docs/selectors.md).
+`load` reads a finished study (docs/data.md), and `Judge` runs programs with no study (docs/library.md).
+The other names score selectors on verdicts (docs/selectors.md).
 """
 
 from importlib import import_module
@@ -12,17 +13,34 @@ if TYPE_CHECKING:
     from crosstest.analysis.selectors import SELECTORS, score_programs
     from crosstest.analysis.statistics import Interval, interval
     from crosstest.archive.load import load
+    from crosstest.library.judge import Judge
 
-__all__ = ["SELECTORS", "Evidence", "Interval", "interval", "load", "pass_at_k", "pick_chances", "score_programs"]
+_MODULES = {
+    "SELECTORS": "analysis.selectors",
+    "Evidence": "analysis.evidence",
+    "Interval": "analysis.statistics",
+    "Judge": "library.judge",
+    "interval": "analysis.statistics",
+    "load": "archive.load",
+    "pass_at_k": "analysis.picking",
+    "pick_chances": "analysis.picking",
+    "score_programs": "analysis.selectors",
+}
+__all__ = [
+    "SELECTORS",
+    "Evidence",
+    "Interval",
+    "Judge",
+    "interval",
+    "load",
+    "pass_at_k",
+    "pick_chances",
+    "score_programs",
+]
 
 
 def __getattr__(name: str) -> object:
     # Every job imports this package, and most need no NumPy.
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'crosstest' has no attribute {name!r}")
-    if name == "load":
-        return import_module("crosstest.archive.load").load
-    modules = (
-        import_module(f"crosstest.analysis.{part}") for part in ("evidence", "picking", "selectors", "statistics")
-    )
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    return getattr(import_module(f"crosstest.{_MODULES[name]}"), name)

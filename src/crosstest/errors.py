@@ -21,6 +21,10 @@ class JobError(RuntimeError):
     """A fault of the machine, the sandbox or a server. It is never a verdict, and the command exits 1."""
 
 
+class TaskError(JobError):
+    """A task's own code, such as its checker, failed while a program was judged. Other tasks can still be."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a name that is not among the known ones."""
     names = list(known)

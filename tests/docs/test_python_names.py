@@ -9,6 +9,7 @@ import crosstest
 ARGUMENTS = {
     "Evidence": ["passed", "suites", "outputs", "programs", "cases", "logprobs", "public", "trust"],
     "Interval": ["value", "low", "high", "tasks"],
+    "Judge": ["workers"],
     "interval": ["values"],
     "load": ["path"],
     "pass_at_k": ["scores", "correct", "k"],

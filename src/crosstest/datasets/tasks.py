@@ -28,6 +28,16 @@ def read_tasks(settings: Dataset, tested: bool = True) -> list[Task]:
     Unless they are to be `tested`, they need no hidden test, and lose any that they have.
     """
     rows = _rows(settings) if tested or settings.path else map(_without_bulk, _rows(settings))
+    return _tasks_of(rows, settings, tested)
+
+
+def task_of(row: Row) -> Task:
+    """One row, read as it would be in a user's file."""
+    refuse_unsupported(row)
+    return _tasks_of(iter([row]), Dataset(path=row.place), tested=True)[0]
+
+
+def _tasks_of(rows: Iterator[Row], settings: Dataset, tested: bool) -> list[Task]:
     tasks: list[Task] = []
     places: dict[str, str] = {}
     if (first := next(rows, None)) is None:

@@ -15,7 +15,7 @@ from crosstest.syntax.parsing import entry_names
 
 def require_imports(tasks: list[Task], dataset: str, settings: Dataset, modules_of: Callable[[Task], set[str]]) -> None:
     """Raise InputError if a task imports a library that is not among the modules of its image."""
-    lacking = {task.task_id: absent for task in tasks if (absent := _imported(task) - modules_of(task))}
+    lacking = {task.task_id: absent for task in tasks if (absent := imported_libraries(task) - modules_of(task))}
     if not lacking:
         return
     modules = sorted(set().union(*lacking.values()))
@@ -28,7 +28,7 @@ def require_imports(tasks: list[Task], dataset: str, settings: Dataset, modules_
     )
 
 
-def _imported(task: Task) -> set[str]:
+def imported_libraries(task: Task) -> set[str]:
     """The libraries that a task shows or runs for every program, without the modules that it makes itself."""
     root, _ = entry_names(task.entry_point)
     test = task.test if isinstance(task.test, str) else task.test.checker if isinstance(task.test, ScriptTest) else ""

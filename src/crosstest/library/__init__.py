@@ -1,0 +1,1 @@
+"""The judge for a researcher's own code, with no study, folder or Snakemake. See docs/library.md."""

@@ -1,0 +1,92 @@
+"""Tasks in the layouts that trainers' data sets have."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from crosstest.datasets.contests import decoded, tests_of
+from crosstest.datasets.tasks import task_of
+from crosstest.errors import InputError
+from crosstest.library.tasks import GivenTask
+from crosstest.records.tasks import Task
+from crosstest.system.rows import Row
+
+_TOLERANCE = 1e-6  # verl's tests do not say how close a printed fraction must be. Whole numbers must be equal.
+
+
+def text_of(messages: object, role: str) -> str:
+    """A prompt or a completion, which is text or a chat. Of a chat only the role's last message counts."""
+    if isinstance(messages, str):
+        return messages
+    if not (isinstance(messages, list) and all(isinstance(each, Mapping) for each in messages)):
+        raise InputError(f"A prompt or a completion is text or a list of messages, and not {messages!r:.60}.")
+    content = next((each.get("content") for each in reversed(messages) if each.get("role", role) == role), "") or ""
+    return content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
+
+
+def trl_task(prompt: object, columns: dict[str, Any]) -> GivenTask:
+    """The columns are a task's fields, unless one of them holds the whole task, or open-r1's tests."""
+    with tests_of(Row("The data set", columns)):
+        whole = columns.get("task")
+        if isinstance(whole, Mapping) or (isinstance(whole, str) and whole.lstrip().startswith("{")):
+            return dict(decoded(whole))
+        if tests := decoded(columns.get("verification_info")):
+            return {
+                "task_id": columns.get("task_id") or columns.get("problem_id") or columns.get("id"),
+                "prompt": text_of(prompt, "user") or "-",
+                "language": tests.get("language"),
+                "tests": [{"input": each["input"], "output": each["output"]} for each in tests["test_cases"]],
+                # The reader refuses it, where it would otherwise take a function for a script.
+                "fn_name": next((each["fn_name"] for each in tests["test_cases"] if each.get("fn_name")), None),
+            }
+    # Only the lack of a prompt tells a row of CodeContests from a user's own with the same fields.
+    return (
+        columns if {"description", "public_tests"} <= columns.keys() else columns | {"prompt": text_of(prompt, "user")}
+    )
+
+
+def verl_task(source: str, ground_truth: str, in_class: bool) -> GivenTask:
+    """`inputs`, `outputs` and maybe `fn_name`, or else a whole task. LiveCodeBench's imports are given."""
+    with tests_of(Row(f"ground_truth of {source}", {})):
+        tests = json.loads(ground_truth)
+        if "outputs" not in tests:
+            return dict(tests)
+        pairs = list(zip(tests["inputs"], tests["outputs"], strict=True))
+        if not (name := tests.get("fn_name")):
+            script = _contest_task(source, [(_lines(given), _lines(printed)) for given, printed in pairs])
+            return script.with_test(tolerance=_TOLERANCE)
+        # A call's arguments are a list, or a line of JSON each. In the second case its result is JSON too.
+        calls = [
+            (list(map(json.loads, given.strip().split("\n"))), json.loads(result))
+            if isinstance(given, str)
+            else (given, result)
+            for given, result in pairs
+        ]
+        return _call_task(source, calls, name, "class Solution:" if in_class else "")
+
+
+def _call_task(source: str, calls: list[tuple[list[Any], Any]], name: str, starter_code: str) -> Task:
+    texts = [("\n".join(map(json.dumps, arguments)), json.dumps(result)) for arguments, result in calls]
+    task = _contest_task(source, texts, name, starter_code)
+    # APPS and TACO wrap a result in a list. Their rule would also accept the first item of any longer one.
+    if calls and all(isinstance(result, list) and len(result) == 1 for _, result in calls):
+        tests = {"fn_name": name, "inputs": [each for each, _ in calls], "outputs": [each for _, each in calls]}
+        wrapped = task_of(Row(source, {"id": source, "question": "", "input_output": tests}))
+        task = task.model_copy(update={"test": wrapped.test})
+    return task.model_copy(update={"head": ""})
+
+
+def _contest_task(source: str, pairs: list[tuple[str, str]], name: str = "", starter_code: str = "") -> Task:
+    fields = {
+        "question_id": source,
+        "question_content": "",
+        "starter_code": starter_code,
+        "metadata": {"func_name": name},
+        "public_test_cases": [],
+        "private_test_cases": [{"input": given, "output": expected} for given, expected in pairs],
+    }
+    return task_of(Row(source, fields))
+
+
+def _lines(text: object) -> str:
+    return "\n".join(map(str, text)) if isinstance(text, list) else str(text)
