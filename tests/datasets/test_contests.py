@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 from lab import write_rows
 
+from crosstest.datasets.livecodebench import FILES
 from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
 from crosstest.errors import InputError
 from crosstest.extraction.programs import extract_program
-from crosstest.judge.runner import Runner
+from crosstest.judge.runner import Runner, outcome
 from crosstest.records.cases import InputOutput
 from crosstest.records.views import write_view
 from crosstest.sandbox.settings import Execution
@@ -99,8 +100,7 @@ def test_livecodebenchs_published_verdicts_hold(data, tmp_path):
         for row in known:
             task = tasks[row["question_id"]]
             program = extract_program(task, codes[task.task_id][row["index"]], "solution")
-            passed = all(cell.verdict == "passed" for cell in runner.hidden(task, program).result())
-            assert passed == (row["expect"] == "pass"), row
+            assert outcome(task, runner.hidden(task, program).result()).official == (row["expect"] == "pass"), row
 
 
 def test_leetcodes_programs_get_the_built_in_pow_and_its_prompts_do_not_change(data, tmp_path):
@@ -109,3 +109,83 @@ def test_leetcodes_programs_get_the_built_in_pow_and_its_prompts_do_not_change(d
     with Runner(tmp_path, Execution()) as runner:
         [cell] = runner.cells(task, "Solution = lambda: pow(2, 10, 7)", ["assert Solution() == 2"]).result()
     assert cell.verdict == "passed"
+
+
+@pytest.fixture(scope="module")
+def runner(tmp_path_factory):
+    with Runner(tmp_path_factory.mktemp("store"), Execution(), 1) as opened:
+        yield opened
+
+
+def apps_row(inputs, outputs, question="Solve it.", starter_code="", **more):
+    tests = json.dumps({"inputs": inputs, "outputs": outputs, **more}).replace('"HUGE"', "1" + "0" * 5000)
+    return {"problem_id": 1, "question": question, "input_output": tests, "starter_code": starter_code}
+
+
+def contest_row(tests, question="Solve it.", name=None, question_id="q"):
+    return {
+        "question_id": question_id,
+        "question_content": question,
+        "public_test_cases": json.dumps([{"input": given, "output": out} for given, out in tests]),
+        "starter_code": f"class Solution:\n    def {name}(self, n):" if name else "",
+        "metadata": json.dumps({"func_name": name}),
+    }
+
+
+SORTING = apps_row(["2 1", "1 2", "4 3"], ["1 2", "1 2", "3 4"])
+THIRDS = contest_row([("1", "0.33333"), ("3", "1.0")], "Answers within 10^-5 are accepted.", "f")
+WRAPPED = apps_row([[1], [2]], [[2], [3]], starter_code="def f(n):", fn_name="f")
+METHOD = "class Solution:\n    def f(self, n):\n        return {}\n"
+
+
+@pytest.mark.parametrize(
+    ("row", "reply", "letters", "official"),
+    [
+        (SORTING, "print(*sorted(input().split()))", "ppp", True),
+        (SORTING, "print(input())", "fpf", True),
+        (SORTING, "print(2, 1)", "fff", False),
+        (SORTING, "print(0)", "fss", False),
+        (THIRDS, METHOD.format("n / 3"), "pp", False),
+        (THIRDS, METHOD.format("1 / 3"), "pf", False),
+        (WRAPPED, "def f(n): return n + 1", "pp", True),
+        (WRAPPED, "def f(n): return [n + 1]", "ff", True),
+        (apps_row([[1]], [[1, 2]], fn_name="f"), "def f(n): return n", "f", True),
+        (apps_row([["HUGE"]], [["HUGE"]], fn_name="f"), "def f(n): return int(str(n))", "p", True),
+        (apps_row(["5000"], [["HUGE"]]), "print(10 ** int(input()))", "p", True),
+        (contest_row([("5000", "1" + "0" * 5000)]), "print(10 ** int(input()))", "p", True),
+        (contest_row([("5000", "1" + "0" * 5000)], name="f"), METHOD.format("int('1' + '0' * n)"), "p", True),
+    ],
+)
+def test_both_verdicts_are_found_and_stored(tmp_path, runner, row, reply, letters, official):
+    [task] = tasks_in(write_rows(tmp_path / "t", [row]))
+    for _ in range(2):
+        found = outcome(task, runner.hidden(task, extract_program(task, reply, "solution")).result())
+        assert (found.inputs, found.passed, found.official) == (letters, set(letters) == {"p"}, official)
+
+
+def test_a_public_example_has_the_statements_leeway(tmp_path, runner):
+    [task] = tasks_in(write_rows(tmp_path / "t", [THIRDS]))
+    cells = runner.cells(task, METHOD.format("1 / 3"), task.public).result()
+    assert [cell.verdict for cell in cells] == ["passed", "failed"]
+
+
+def test_tasks_that_are_left_out_or_named(tmp_path):
+    rows = [
+        contest_row([("not JSON", "1")], name="f", question_id="bad call"),
+        contest_row([], question_id="bad tests") | {"private_test_cases": "[{"},
+        contest_row([("1", "1")], "This is an interactive problem.", question_id="talks"),
+        contest_row([("1", "1")], question_id="abc337_e"),
+        contest_row([("1", "1")], question_id="abc311_c"),
+        contest_row([("1", "1")], "Find a path. If there are several, print any."),
+    ]
+    assert [(task.left_out or task.several_answers)[:24] for task in tasks_in(write_rows(tmp_path / "t", rows))] == [
+        *["Its tests cannot be read"] * 2,
+        *["It is interactive, and i"] * 2,
+        "LiveCodeBench's errata l",
+        "Its statement says: If t",
+    ]
+
+
+@pytest.mark.parametrize(("after", "first"), [("2024-08-01", "3"), ("2024-10-01", "4"), ("2025-05-01", "6")])
+def test_a_release_that_runs_past_its_month_is_read(after, first):
+    assert next(name for name, file in FILES.items() if file.last_date >= after) == f"livecodebench-test{first}.jsonl"

@@ -1,9 +1,19 @@
 """APPS. Most tasks are scripts. Its accepted solutions do not all pass, so none is taken for a reference."""
 
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import partial
 from typing import Any
 
-from crosstest.datasets.contests import NO_TEST, call_task, decoded, script_task, tests_of, with_starter_code
+from crosstest.datasets.contests import (
+    call_task,
+    decoded,
+    from_statement,
+    function_fields,
+    or_left_out,
+    script_task,
+    with_starter_code,
+)
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
 from crosstest.datasets.origins import PublicFile, hub
 from crosstest.records.cases import InputOutput
@@ -37,36 +47,37 @@ class _AppsFields(Fields):
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
         given = read_fields(row, _AppsFields, "problem_id" if "problem_id" in row.fields else "id")
-        with tests_of(row):
-            try:
-                found, fault = decoded(given.input_output) or {}, NO_TEST
-            except ValueError as error:
-                found, fault = {}, f"Its tests cannot be read ({str(error)[:80]})."
-            tests = list(zip(found.get("inputs", ()), found.get("outputs", ()), strict=False))
-            shared: dict[str, Any] = {
-                "task_id": given.task_id,
-                "preamble": _PREAMBLE,
-                "time_limit": SECONDS,
-                "columns": columns_of(row, ["difficulty"]),
-                "left_out": None if tests else fault,
-            }
-            if name := found.get("fn_name"):
-                task = call_task(
-                    [(_with_whole_keys(list(arguments)), _with_whole_keys(result)) for arguments, result in tests],
-                    "apps",
-                    prompt=with_starter_code(given.question, given.starter_code or f"def {name}(...):"),
-                    entry_point=f"Solution().{name}" if "class Solution" in given.starter_code else name,
-                    head=given.starter_code.strip() and given.starter_code.strip() + "\n",
-                    **shared,
-                )
-            else:
-                pairs = [InputOutput(_text(text), _text(printed)) for text, printed in tests]
-                task = script_task(pairs, prompt=given.question, comparison="apps", **shared)
-        yield task
+        yield or_left_out(given.task_id, given.question, partial(_task, row, given))
+
+
+def _task(row: Row, given: _AppsFields) -> Task:
+    found = decoded(given.input_output) or {}
+    tests = list(zip(found.get("inputs", ()), found.get("outputs", ()), strict=False))
+    shared = from_statement(given.question) | {
+        "task_id": given.task_id,
+        "preamble": _PREAMBLE,
+        "time_limit": SECONDS,
+        "columns": columns_of(row, ["difficulty"]),
+    }
+    if not (name := found.get("fn_name")):
+        pairs = [InputOutput(_text(text), _text(printed)) for text, printed in tests]
+        return script_task(pairs, prompt=given.question, comparison="apps", **shared)
+    # Codewars' results are each wrapped in a list. LeetCode's are not, and its starter code has the class.
+    in_lists = all(isinstance(result, list) and len(result) == 1 for _, result in tests)
+    return call_task(
+        [(_with_whole_keys(list(arguments)), _with_whole_keys(result)) for arguments, result in tests],
+        "apps",
+        wrapped=in_lists and "class Solution" not in given.starter_code,
+        prompt=with_starter_code(given.question, given.starter_code or f"def {name}(...):"),
+        head=given.starter_code.strip() and given.starter_code.strip() + "\n",
+        **function_fields(name, given.starter_code),
+        **shared,
+    )
 
 
 def _text(lines: Any) -> str:
-    return "\n".join(map(str, lines)) if isinstance(lines, list) else str(lines)
+    parts = lines if isinstance(lines, list) else [lines]
+    return "\n".join(str(Decimal(part) if type(part) is int else part) for part in parts)  # of any length
 
 
 def _with_whole_keys(value: Any) -> Any:

@@ -1,9 +1,10 @@
 """CodeContests, as the hub has it or as MapCoder's copy does. Every task is a script."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from crosstest.datasets.contests import NO_TEST, script_task, tests_of
+from crosstest.datasets.contests import from_statement, or_left_out, script_task
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
 from crosstest.datasets.origins import PublicFile, hub
 from crosstest.records.cases import InputOutput
@@ -28,21 +29,23 @@ class _CodeContestsFields(Fields):
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
         given = read_fields(row, _CodeContestsFields, "name")
-        with tests_of(row):
-            public, private = (
-                [pair for name in names for pair in _pairs(row.fields.get(name) or [])] for names in (_PUBLIC, _PRIVATE)
-            )
-            task = script_task(
-                private,
-                public,
-                task_id=given.task_id,
-                prompt=given.description,
-                comparison="codecontests",
-                time_limit=SECONDS,
-                columns=columns_of(row, ["difficulty", "cf_rating"]),
-                left_out=None if public or private else NO_TEST,
-            )
-        yield task
+        yield or_left_out(given.task_id, given.description, partial(_task, row, given))
+
+
+def _task(row: Row, given: _CodeContestsFields) -> Task:
+    public, private = (
+        [pair for name in names for pair in _pairs(row.fields.get(name) or [])] for names in (_PUBLIC, _PRIVATE)
+    )
+    return script_task(
+        private,
+        public,
+        task_id=given.task_id,
+        prompt=given.description,
+        comparison="codecontests",
+        time_limit=SECONDS,
+        columns=columns_of(row, ["difficulty", "cf_rating"]),
+        **from_statement(given.description),
+    )
 
 
 def _pairs(tests: Any) -> list[InputOutput]:

@@ -1,21 +1,33 @@
 """LiveCodeBench's code generation. LeetCode's problems are methods, and AtCoder's and Codeforces' are scripts."""
 
 import base64
-import json
 import pickletools
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from crosstest.datasets.contests import NO_TEST, call_task, decoded, script_task, tests_of, with_starter_code
+from crosstest.datasets.contests import (
+    INTERACTIVE,
+    call_task,
+    decoded,
+    from_json,
+    from_statement,
+    function_fields,
+    or_left_out,
+    script_task,
+    with_starter_code,
+)
 from crosstest.datasets.fields import Fields, Text, columns_of, read_fields
 from crosstest.datasets.origins import PublicFile, hub
+from crosstest.errors import InputError
 from crosstest.records.cases import InputOutput
 from crosstest.records.tasks import Task
 from crosstest.system.rows import MAX_DOCUMENT, Row
 
-# Each release added a file, whose contests end within this month.
-_RELEASES = {"": "2024-03", "2": "2024-05", "3": "2024-07", "4": "2024-09", "5": "2025-01", "6": "2025-04"}
+# Each release added a file, whose contests end within this month. The third and the fourth run into the month after
+# the one that the benchmark's README gives. The last is always read.
+_RELEASES = {"": "2024-03", "2": "2024-05", "3": "2024-08", "4": "2024-10", "5": "2025-01", "6": "9999-12"}
 FILES = {
     f"livecodebench-test{number}.jsonl": PublicFile(
         hub("livecodebench/code_generation_lite", f"test{number}.jsonl"), None, last_date=f"{month}-31"
@@ -24,7 +36,15 @@ FILES = {
 }
 MARKS = ("question_content", "public_test_cases")
 
+# From the benchmark's ERRATA.md, which names LeetCode's problems by their titles.
+_INTERACTIVE = {"abc337_e", "abc355_e"}
+_SEVERAL_ANSWERS = {
+    *("abc311_c", "abc326_d", "abc327_b", "abc333_e", "abc343_a", "abc343_e", "abc362_c", "arc185_c"),
+    *("3194", "3221", "3453"),
+}
+
 SECONDS = 6.0
+_MOST_DIGITS = 50_000
 # Its grader gives every program these. `builtins` comes late, so that `pow` is the built-in.
 _MODULES = (
     "string re datetime collections heapq bisect copy math random statistics itertools functools operator io sys json"
@@ -50,39 +70,37 @@ class _LiveCodeBenchFields(Fields):
 def read(rows: Iterable[Row]) -> Iterator[Task]:
     for row in rows:
         given = read_fields(row, _LiveCodeBenchFields, "question_id")
-        with tests_of(row):
-            public = decoded(given.public_test_cases) or []
-            tests = [
-                InputOutput(test["input"], test["output"]) for test in (*public, *_private(given.private_test_cases))
-            ]
-            shared: dict[str, Any] = {
-                "task_id": given.task_id,
-                "preamble": _PREAMBLE,
-                "time_limit": SECONDS,
-                "columns": columns_of(row, ["difficulty", "platform", "contest_date"]),
-                "left_out": None if tests else NO_TEST,
-            }
-            if name := (decoded(given.metadata) or {}).get("func_name"):
-                task = call_task(
-                    [
-                        (list(map(json.loads, test.input.strip().split("\n"))), json.loads(str(test.output)))
-                        for test in tests
-                    ],
-                    "livecodebench",
-                    len(public),
-                    prompt=with_starter_code(given.question_content, given.starter_code),
-                    entry_point=f"Solution().{name}" if "class Solution" in given.starter_code else name,
-                    head=given.starter_code.rstrip() + "\n",
-                    **shared,
-                )
-            else:
-                task = script_task(
-                    tests, tests[: len(public)], prompt=given.question_content, comparison="livecodebench", **shared
-                )
-        yield task
+        yield or_left_out(given.task_id, given.question_content, partial(_task, row, given))
 
 
-def _private(field: Any) -> list[dict[str, str]]:
+def _task(row: Row, given: _LiveCodeBenchFields) -> Task:
+    public = decoded(given.public_test_cases) or []
+    tests = [InputOutput(test["input"], test["output"]) for test in (*public, *_private(row, given.private_test_cases))]
+    shared = from_statement(given.question_content, _MOST_DIGITS) | {
+        "task_id": given.task_id,
+        "preamble": _PREAMBLE,
+        "time_limit": SECONDS,
+        "columns": columns_of(row, ["difficulty", "platform", "contest_date"]),
+    }
+    if given.task_id in _INTERACTIVE:
+        shared["left_out"] = INTERACTIVE
+    if given.task_id in _SEVERAL_ANSWERS:
+        shared["several_answers"] = "LiveCodeBench's errata list it."
+    if not (name := (decoded(given.metadata) or {}).get("func_name")):
+        examples = tests[: len(public)]
+        return script_task(tests, examples, prompt=given.question_content, comparison="livecodebench", **shared)
+    return call_task(
+        [(list(map(from_json, test.input.strip().split("\n"))), from_json(str(test.output))) for test in tests],
+        "livecodebench",
+        public=len(public),
+        prompt=with_starter_code(given.question_content, given.starter_code),
+        head=given.starter_code.rstrip() + "\n",
+        **function_fields(name, given.starter_code),
+        **shared,
+    )
+
+
+def _private(row: Row, field: Any) -> list[dict[str, str]]:
     """JSON, or else base64 of zlib of a pickle of that JSON text. The pickle is taken apart, and never loaded."""
     if not isinstance(field, str) or field.lstrip()[:1] in ("[", ""):
         return decoded(field) or []
@@ -93,5 +111,8 @@ def _private(field: Any) -> list[dict[str, str]]:
         raise ValueError(error) from None
     parts = [value for code, value, _ in pickletools.genops(pickled) if code.name not in _AROUND_A_STRING]
     if len(parts) != 1 or not isinstance(parts[0], str):
-        raise ValueError("private_test_cases holds a pickle of something other than one string")
+        raise InputError(
+            f"{row.place}: private_test_cases holds a pickle of something other than one string. "
+            "Check that the file is whole and unchanged."
+        )
     return decoded(parts[0]) or []

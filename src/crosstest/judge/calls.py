@@ -19,8 +19,9 @@ from crosstest.harness.python.values import Opaque, Summary
 from crosstest.judge.acceptance import accepts, may_match
 from crosstest.judge.attempts import Assertions, Attempt, Send, TimedCase
 from crosstest.judge.endings import Ran, ran
+from crosstest.judge.leeway import right_result
 from crosstest.judge.presets import preset_for
-from crosstest.records.cases import Call
+from crosstest.records.cases import Call, CallTest
 from crosstest.records.cells import Cell, Verdict
 from crosstest.syntax.parsing import entry_names
 
@@ -58,6 +59,8 @@ def compared(send: Send, attempt: Attempt, timed: TimedCase, run: Ran) -> Cell:
         cell = _with_output(cell, _value(line))
     if call.expects_nothing:
         return cell._replace(note=line)
+    if isinstance(test := attempt.task.test, CallTest) and test.leeway:
+        return _by_statement(attempt, test, call, cell, line)
     if _is_expected_text(call, line):
         return cell
     result = _value(line)
@@ -105,6 +108,26 @@ def _against(attempt: Attempt, call: Call, cell: Cell, result: object, expected:
     except Exception as error:
         return _failed(attempt, call, cell, result, error)
     return _wrong(attempt, call, cell, result, values.shown(expected))
+
+
+def _by_statement(attempt: Attempt, test: CallTest, call: Call, cell: Cell, line: str) -> Cell:
+    """The statement gives the verdict. A program that both it and the grader's rule fail keeps that rule's message."""
+    assert test.leeway
+    if not test.wrapped and _is_expected_text(call, line):
+        return cell
+    result, expected = _value(line), values.decode(str(call.expected))
+    official = _against(attempt, call, cell, result, expected)
+    readings = [expected[0]] if test.wrapped else [expected]
+    if call.accept == "apps" and not test.wrapped and isinstance(expected, list) and len(expected) == 1:
+        readings += expected
+    try:
+        right = any(right_result(result, each, test.leeway) for each in readings)
+    except Exception:  # as with an array, which is neither equal nor unequal
+        right = False
+    if right == (official.verdict is Verdict.PASSED):
+        return official
+    judged = cell if right else _wrong(attempt, call, cell, result, values.shown(readings[0]))
+    return judged._replace(disputed=True)
 
 
 def _against_large(send: Send, attempt: Attempt, timed: TimedCase, cell: Cell, result: object) -> Cell:

@@ -13,13 +13,13 @@ from crosstest.records.cases import Source
 from crosstest.records.tasks import Task
 from crosstest.store.cases import listed_cases
 
+_RULES = {"comparison", "tolerance", "checker", "leeway", "wrapped"}
+
 
 class CaseList:
     def __init__(self, task: Task, cases: Sequence[TimedCase], seed: int = 0, setup: str = "") -> None:
         self.task, self.cases, self.seed, self.setup = task, cases, seed, setup
-        rules = (
-            None if isinstance(task.test, str) else task.test.model_dump(include={"comparison", "tolerance", "checker"})
-        )
+        rules = None if isinstance(task.test, str) else task.test.model_dump(include=_RULES)
         self._context = f"{seed} {tree_key(setup)} {rules}"
         texts = [each.case.text for each in cases if isinstance(each.case, Source)]
         self.by_text = any(map(reads_source, (task.preamble, setup, *texts)))

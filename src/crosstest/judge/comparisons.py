@@ -7,8 +7,8 @@ from decimal import Decimal, InvalidOperation
 
 from crosstest.records.cases import Comparison
 
-_WHOLE = re.compile(r"[+-]?[0-9]+")
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+WHOLE = re.compile(r"[+-]?[0-9]+")
+NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def same_output(printed: str, expected: str, comparison: Comparison, tolerance: float | None = None) -> bool:
@@ -19,11 +19,22 @@ def same_output(printed: str, expected: str, comparison: Comparison, tolerance: 
     return _RULES[comparison](printed, expected)
 
 
+def grader_accepts(printed: str, expected: str, comparison: Comparison) -> bool:
+    """As the benchmark's own grader decides. Two of them compare whole numbers as floats."""
+    if same_output(printed, expected, comparison):
+        return True
+    if comparison == "apps":
+        first, second = (list(filter(None, _stripped_lines(text))) for text in (printed, expected))
+        return _each(first, second, lambda a, b: _close_as_floats(a, b, 1e-8 + 1e-5 * abs(_float(b))))
+    first, second = printed.lower().split(), expected.lower().split()
+    return comparison == "codecontests" and _each(first, second, lambda a, b: _close_as_floats(a, b, 1e-5))
+
+
 def canonical(printed: str) -> str:
     """Equal for two outputs that agree: the same tokens, with fractions to six significant digits."""
     tokens = printed.split()
     if "." in printed:
-        tokens = [_rounded(token) if "." in token and _NUMBER.fullmatch(token) else token for token in tokens]
+        tokens = [_rounded(token) if "." in token and NUMBER.fullmatch(token) else token for token in tokens]
     return " ".join(tokens)
 
 
@@ -38,12 +49,20 @@ def _each(printed: list[str], expected: list[str], same: Callable[[str, str], bo
 
 def _close(printed: str, expected: str, absolute: float, relative: float = 0.0) -> bool:
     """Two whole numbers must be equal. As floats, two large ones could differ and still seem the same."""
-    if not (_NUMBER.fullmatch(printed) and _NUMBER.fullmatch(expected)):
+    if not (NUMBER.fullmatch(printed) and NUMBER.fullmatch(expected)):
         return False
-    if _WHOLE.fullmatch(printed) and _WHOLE.fullmatch(expected):
+    if WHOLE.fullmatch(printed) and WHOLE.fullmatch(expected):
         return Decimal(printed) == Decimal(expected)
     right = float(expected)
     return math.isfinite(right) and abs(float(printed) - right) <= max(absolute, relative * abs(right))
+
+
+def _close_as_floats(printed: str, expected: str, allowed: float) -> bool:
+    return _float(printed) == _float(expected) or abs(_float(printed) - _float(expected)) <= allowed < math.inf
+
+
+def _float(word: str) -> float:
+    return float(word) if NUMBER.fullmatch(word) else math.nan
 
 
 def _stripped_lines(text: str) -> list[str]:
@@ -75,7 +94,7 @@ def _apps(printed: str, expected: str) -> bool:
 
     def to_three_places(token: str) -> object:
         return (
-            Decimal(token) if _WHOLE.fullmatch(token) else round(float(token), 3) if _NUMBER.fullmatch(token) else token
+            Decimal(token) if WHOLE.fullmatch(token) else round(float(token), 3) if NUMBER.fullmatch(token) else token
         )
 
     first, second = (list(filter(None, _stripped_lines(text))) for text in (printed, expected))

@@ -31,6 +31,7 @@ def outcome(task: Task, cells: Sequence[Cell]) -> Outcome:
         base_passed=None if test.first_failure else base.count(_PASSED) == len(base),
         extra_share=extra.count(_PASSED) / len(extra) if extra else None,
         inputs=letters,
+        official=all(cell.passed_officially for cell in cells) if test.leeway else None,
     )
 
 

@@ -16,7 +16,10 @@ _SKIPPED = Cell(Verdict.SKIPPED)
 
 
 class Stop(NamedTuple):
-    """Run no more of a program's cells once so many have ended with one of these verdicts."""
+    """Run no more of a program's cells once so many have ended with one of these verdicts.
+
+    While the benchmark's own grader would pass every cell so far, the row goes on, to find the official verdict.
+    """
 
     verdicts: frozenset[Verdict]
     after: int
@@ -81,14 +84,16 @@ class Rows:
             for key, timed in zip(keys, cases.cases, strict=True) if stored else ():
                 if (hit := stored.find(key, timed.limit)) is not None:
                     known[key] = hit
-            row, strikes = [], 0
+            row, strikes, official = [], 0, True
             for position, key in enumerate(keys):
                 if key not in known:
                     ran = self._path(attempt, cases, _unknown(keys, known, position), stop)
                     stored.add(new := {keys[at]: cell for at, cell in ran.items()})
                     known |= new
                 row.append(cell := known[key])
-                if stop and cell.verdict in stop.verdicts and (strikes := strikes + 1) == stop.after:
+                strikes += bool(stop and cell.verdict in stop.verdicts)
+                official = official and cell.passed_officially
+                if stop and strikes >= stop.after and not official:
                     break
         return row + [_SKIPPED] * (count - len(row))
 

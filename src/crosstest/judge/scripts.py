@@ -9,8 +9,9 @@ from crosstest.harness.python.orders import ScriptOrder
 from crosstest.harness.python.outputs import brief
 from crosstest.judge import sources
 from crosstest.judge.attempts import Attempt, Send, TimedCase
-from crosstest.judge.comparisons import canonical, same_output
+from crosstest.judge.comparisons import canonical, grader_accepts, same_output
 from crosstest.judge.endings import ran
+from crosstest.judge.leeway import right_output
 from crosstest.judge.presets import preset_for
 from crosstest.judge.trees import text_key
 from crosstest.records.cases import InputOutput, ScriptTest, Source
@@ -37,6 +38,10 @@ def run(send: Send, attempt: Attempt, timed: TimedCase) -> Cell:
         return cell._replace(note=repr(printed[:_NOTE_CHARACTERS]))
     if uses_checker(task, timed):
         right = _checker_accepts(send, task, rules.checker, case, printed)
+    elif rules.leeway:
+        right = right_output(printed, case.output, rules.comparison, rules.leeway)
+        if timed.hidden:
+            cell = cell._replace(disputed=right != grader_accepts(printed, case.output, rules.comparison))
     else:
         right = same_output(printed, case.output, rules.comparison, rules.tolerance)
     if right:
@@ -58,7 +63,7 @@ def _printed(send: Send, attempt: Attempt, case: InputOutput, limit: float, any_
     most = 2 * len((case.output or "").encode(errors="replace")) + SPARE_OUTPUT
     most += -most % (1 << 20)  # a script can read this limit, so it must not tell the length of the answer
     seed = zlib.crc32(stdin, attempt.seed % 2**32)
-    order = ScriptOrder(attempt.task.preamble, attempt.program, attempt.details, seed, most, any_exit)
+    order = ScriptOrder(attempt.task_source.preamble, attempt.program, attempt.details, seed, most, any_exit)
     answer = send(preset_for(attempt), Work("script", order, [limit], len(stdin)), stdin)
     cell, _, reported = ran(answer, [limit])[0]
     if len(answer.output) >= most:

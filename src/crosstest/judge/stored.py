@@ -31,6 +31,7 @@ class StoredCell(TypedDict):
     lines: NotRequired[list[int]]
     frames: NotRequired[list[dict[str, str | int]]]
     inferred: NotRequired[str]
+    disputed: NotRequired[bool]
 
 
 class ProgramCells:
@@ -83,6 +84,8 @@ def _stored(cell: Cell) -> StoredCell:
         stored["lines"], stored["frames"] = list(cell.lines), [frame._asdict() for frame in cell.frames]
     if cell.inferred:
         stored["inferred"] = cell.inferred
+    if cell.disputed:
+        stored["disputed"] = True
     return stored
 
 
@@ -97,6 +100,7 @@ def _cell(stored: StoredCell) -> Cell:
         lines=tuple(stored.get("lines", ())),
         frames=tuple([Frame(**frame) for frame in stored.get("frames", ())]),  # type: ignore[arg-type]
         inferred=stored.get("inferred", ""),
+        disputed=stored.get("disputed", False),
     )
 
 

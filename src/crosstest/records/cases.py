@@ -78,6 +78,20 @@ SuiteCase = str | InputOutput  # a generated case or a public example: a functio
 _CALL_DEFAULTS = {field.name: field.default for field in fields(Call)}
 
 
+class Leeway(Record):
+    """How far a contest's statement lets an answer differ from the expected one. See judge/leeway.py."""
+
+    absolute_error: float = 0.0
+    relative_error: float = 0.0
+    any_order: Literal["lines", "items"] | None = None  # items are lines, the words of a line, or a list's members
+    any_case: bool = False
+    trailing_zeros: bool = True  # 1.50 may stand for 1.5
+
+    @property
+    def allows_error(self) -> bool:
+        return bool(self.absolute_error or self.relative_error)
+
+
 class ListedTest(Record):
     """A hidden test whose cases are data. Each is a cell of its own."""
 
@@ -87,11 +101,14 @@ class ListedTest(Record):
     limits: list[float] = []  # CPU seconds for each case, where they differ from the task's
     extra: int = 0  # how many of the last cases were added to the original benchmark's
     first_failure: bool = True  # no case is run after one that fails
+    # With this, the statement decides the verdict, and the benchmark's own rule only the official one.
+    leeway: Leeway | None = None
 
 
 class CallTest(ListedTest):
     kind: Literal["calls"] = "calls"
     cases: list[Call]
+    wrapped: bool = False  # each expected value is the one item of a list
 
     @field_serializer("cases")
     def _without_defaults(self, cases: list[Call]) -> list[dict[str, Any]]:

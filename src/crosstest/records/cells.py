@@ -39,6 +39,11 @@ class Cell(NamedTuple):
     lines: tuple[int, ...] = ()  # with details: the program's lines that ran
     frames: tuple[Frame, ...] = ()  # with details: the traceback that leads to `reason`
     inferred: str = ""  # the shortcut that gave the verdict, if the cell was not run to its end
+    disputed: bool = False  # the benchmark's own grader would fail this pass, or pass this failure
+
+    @property
+    def passed_officially(self) -> bool:
+        return (self.verdict is Verdict.PASSED) != self.disputed
 
     @property
     def message(self) -> str:
@@ -67,6 +72,7 @@ class Outcome(Record):
     base_passed: bool | None = None
     extra_share: float | None = None
     inputs: str = ""  # a verdict letter an input
+    official: bool | None = None  # whether the benchmark's own grader passes it, where that can differ
 
     @property
     def passed(self) -> bool:

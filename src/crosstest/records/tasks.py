@@ -48,6 +48,8 @@ class Task(Record):
     time_limit: float | None = None  # CPU seconds a cell, set by the reference check
     left_out: str | None = None  # the reason
     constant: str | None = None  # the source of a constant answer that passes the hidden test
+    several_answers: str | None = None  # what shows that a right answer may differ from the one that the test expects
+    may_be_method: bool = False  # a program may define the entry point as a method of `class Solution`
 
     @model_validator(mode="before")
     @classmethod
