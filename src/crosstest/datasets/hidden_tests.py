@@ -3,11 +3,13 @@
 import ast
 import re
 
-from crosstest.syntax.outline import DEFINITIONS, top_level
+from crosstest.harness.python.discovery import functions_to_run, is_main_block
+from crosstest.syntax.outline import DEFINITIONS, FUNCTIONS, top_level
 from crosstest.syntax.parsing import entry_names
 
 # unittest's, NumPy's and pandas' assertions, and pytest's ways to fail.
 _ASSERTING_CALL = re.compile(r"assert.*|raises|warns|fail|exit")
+_MODULE = "solution"  # what tests usually call the program
 _WHAT_RUNS = (
     "Write top-level asserts, `def check(candidate)`, test_* functions or a unittest class, "
     "outside any `if __name__` block"
@@ -17,7 +19,7 @@ _WHAT_RUNS = (
 def hidden_test(source: str, entry_point: str, preamble: str = "") -> str:
     """The test as a case. Raises ValueError with the remedy when no program could fail it."""
     root, _ = entry_names(entry_point)
-    source = _without_own_import(source, root)
+    source = _with_needed_main_block(_without_own_import(source, root))
     body = top_level(source)
     if any(isinstance(node, DEFINITIONS) and node.name == root for node in body):
         raise ValueError(f"it defines {root} itself, so it would not test the program. Remove that definition")
@@ -51,14 +53,38 @@ def hidden_test(source: str, entry_point: str, preamble: str = "") -> str:
 
 
 def _without_own_import(source: str, root: str) -> str:
-    """Drop the entry point from `from solution import ...`: the sandbox supplies it, and no such module exists."""
-    lines = source.split("\n")
-    for node in reversed(top_level(source)):
-        if isinstance(node, ast.ImportFrom) and any(name.name == root and not name.asname for name in node.names):
-            assert node.end_lineno is not None
-            before = lines[node.lineno - 1].encode()[: node.col_offset].decode()
-            after = lines[node.end_lineno - 1].encode()[node.end_col_offset :].decode()
-            lines[node.lineno - 1 : node.end_lineno] = [f"{before}pass{after}"]
+    """Drop `from solution import ...` and `solution.`: the test shares the program's module, and no other exists."""
+    lines, body = source.split("\n"), top_level(source)
+    nodes = [part for node in body for part in ast.walk(node)]
+    whole = [node for node in nodes if isinstance(node, ast.Import) and ast.unparse(node) == f"import {_MODULE}"]
+    changes: list[tuple[ast.stmt | ast.expr, str]] = [(node, "pass") for node in whole]
+    for node in nodes:
+        match node:
+            case ast.ImportFrom(module, names) if module == _MODULE or (
+                node in body and any(each.name == root and not each.asname for each in names)
+            ):
+                changes.append((node, "; ".join(f"{n.asname} = {n.name}" for n in names if n.asname) or "pass"))
+            case ast.Attribute(ast.Name(module), name) if module == _MODULE and whole:
+                changes.append((node, name))
+    for node, text in sorted(changes, key=lambda change: (change[0].lineno, change[0].col_offset), reverse=True):
+        assert node.end_lineno is not None
+        before = lines[node.lineno - 1].encode()[: node.col_offset].decode()
+        after = lines[node.end_lineno - 1].encode()[node.end_col_offset :].decode()
+        lines[node.lineno - 1 : node.end_lineno] = [f"{before}{text}{after}"]
+    return "\n".join(lines)
+
+
+def _with_needed_main_block(source: str) -> str:
+    """Let the main block run if a test would not run without it, because the block gives it its arguments."""
+    body, lines = top_level(source), source.split("\n")
+    found = functions_to_run(body)
+    helpers = [node for node in body if isinstance(node, FUNCTIONS) and _is_test(node) and node not in found]
+    running = _what_runs([node for node in body if node not in helpers], list(helpers))
+    if all(helper in running or helper.decorator_list for helper in helpers):
+        return source
+    for node in reversed(body):
+        if isinstance(node, ast.If) and is_main_block(node):
+            lines[node.lineno - 1 : node.end_lineno] = map(ast.unparse, node.body)
     return "\n".join(lines)
 
 
@@ -69,7 +95,9 @@ def _what_runs(body: list[ast.stmt], helpers: list[ast.stmt]) -> list[ast.AST]:
     for node in body:
         if isinstance(node, DEFINITIONS) and not _is_test(node):
             waiting[node.name] = node
-        elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"):
+        elif isinstance(node, ast.If) and is_main_block(node):
+            pending += node.orelse
+        else:
             pending.append(node)
     running: list[ast.AST] = []
     while pending:

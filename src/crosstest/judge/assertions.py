@@ -4,15 +4,18 @@ import ast
 from dataclasses import replace
 from functools import lru_cache
 
+from crosstest.harness.python.discovery import functions_to_run, is_main_block
 from crosstest.harness.python.failures import clip
 from crosstest.harness.python.values import THROUGH
 from crosstest.judge.attempts import Assertion, Assertions
 from crosstest.records.cases import Acceptance, Call, Source, encoded
 from crosstest.syntax.literals import CONVERSIONS, NotConstant, constant
 from crosstest.syntax.outline import bound_names
-from crosstest.syntax.parsing import parse
+from crosstest.syntax.parsing import entry_names, parse
 
 _BUILTINS = {"abs", "print", *THROUGH, *CONVERSIONS}
+_HARMLESS_MODULES = {"math", "os", "pytest", "sys", "typing", "unittest"}
+_MOST_DEPTH = 5  # of functions that call others
 _EQUALITIES: dict[type, Acceptance] = {ast.Eq: "equal", ast.NotEq: "unequal"}
 _DISTANCES: dict[type, Acceptance] = {ast.Lt: "less_apart", ast.LtE: "at_most_apart"}
 
@@ -35,7 +38,7 @@ def assertions_in(test: str, entry_point: str, preamble: str = "") -> Assertions
 
 def _statements(tree: ast.Module, target: str) -> tuple[list[ast.stmt], str | None, bool]:
     """Those that run, in order; the name that `check` gives the entry point; and whether they stand in functions."""
-    body = [node for node in tree.body if not _does_nothing(node) and not _is_metadata(node)]
+    body = [node for node in tree.body if not _does_nothing(node) and not _is_spare(node, target)]
     match body:
         case [ast.FunctionDef("check", decorator_list=[]) as check, ast.Expr(call)] if target != "check":
             parameters = ast.unparse(check.args).partition(":")[0]
@@ -43,22 +46,50 @@ def _statements(tree: ast.Module, target: str) -> tuple[list[ast.stmt], str | No
                 return check.body, parameters, True
             if not parameters and ast.unparse(call) == "check()":
                 return check.body, None, True
-    tests = [node for node in body if isinstance(node, ast.FunctionDef) and _is_plain_test(node, target)]
-    if len({test.name for test in tests}) < len(tests):
+    plain = [node for node in body if isinstance(node, ast.FunctionDef) and _is_plain(node, target)]
+    functions = {node.name: node for node in plain}
+    tests = functions_to_run(tree.body)
+    if len(functions) < len(plain) or not all(test in plain for test in tests):
         raise NotConstant
-    top_level = [node for node in body if node not in tests]
-    return top_level + [node for test in tests for node in test.body], None, bool(tests)
+    top_level = [node for node in body if node not in plain]
+    if any(_called(node) in functions and node.lineno < plain[-1].lineno for node in top_level):
+        raise NotConstant  # it may need a function that is not yet defined
+    return _inlined(top_level + [node for test in tests for node in test.body], functions), None, bool(plain)
 
 
-def _is_plain_test(node: ast.FunctionDef, target: str) -> bool:
-    return node.name.startswith("test") and node.name != target and not (node.decorator_list or ast.unparse(node.args))
+def _inlined(nodes: list[ast.stmt], functions: dict[str, ast.FunctionDef], depth: int = 0) -> list[ast.stmt]:
+    """With each call of one of the test's own functions replaced by its body."""
+    if depth > _MOST_DEPTH:
+        raise NotConstant
+    found = []
+    for node in nodes:
+        function = functions.get(_called(node))
+        found += _inlined(function.body, functions, depth + 1) if function else [node]
+    return found
 
 
-def _is_metadata(node: ast.stmt) -> bool:
-    """HumanEval's tests begin with a note of their author."""
+def _called(node: ast.stmt) -> str:
     match node:
-        case ast.Assign([ast.Name("METADATA")], ast.Dict()):
+        case ast.Expr(ast.Call(ast.Name(name), [], [])):
+            return name
+    return ""
+
+
+def _is_plain(node: ast.FunctionDef, target: str) -> bool:
+    """It takes nothing, and is neither a name that an assertion may use nor a hook of pytest's."""
+    special = node.name in (entry_names(target)[0], *_BUILTINS) or node.name.lower().startswith(("setup", "teardown"))
+    return not (special or node.decorator_list or ast.unparse(node.args))
+
+
+def _is_spare(node: ast.stmt, target: str) -> bool:
+    """What stands around the assertions of many tests, and has no bearing on them."""
+    match node:
+        case ast.Assign([ast.Name("METADATA")], ast.Dict()):  # HumanEval's note of a test's author
             return True
+        case ast.If(orelse=[]):
+            return is_main_block(node)
+        case ast.Import(names):
+            return all(each.name in _HARMLESS_MODULES - {target} and not each.asname for each in names)
     return False
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
+from .discovery import functions_to_run
 from .orders import SourceCase, TaskSource
 from .rewriting import Renaming, Watching, bound_by, without_main_blocks
 
@@ -142,14 +143,8 @@ def _defines(tree: ast.Module) -> tuple[tuple[str, str], ...]:
 
 
 def _tests(tree: ast.Module) -> list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
-    """A function that the case itself calls is a helper, whatever its name."""
-    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    return [
-        node
-        for node in tree.body
-        if isinstance(node, ast.ClassDef)
-        or (isinstance(node, _FUNCTIONS) and node.name.startswith("test") and node.name not in used)
-    ]
+    functions = functions_to_run(tree.body)
+    return [node for node in tree.body if isinstance(node, ast.ClassDef) or node in functions]  # type: ignore[misc]
 
 
 def _needs_pytest(tree: ast.Module, tests: list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]) -> bool:
