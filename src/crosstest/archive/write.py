@@ -117,7 +117,7 @@ def _store(folder: Folder, scratch: Path) -> Entries:
 
 
 def _with_inputs(study: Study, folder: Folder) -> tuple[Entries, Study]:
-    """The user's task and sample files, and the study with paths to those copies."""
+    """The files that the user brought, and the study with paths to those copies."""
     entries: Entries = {}
     moved = {}
     hashes = json.loads(folder.finished.read_bytes())["inputs"]
@@ -136,7 +136,7 @@ def _with_inputs(study: Study, folder: Folder) -> tuple[Entries, Study]:
             moved[str(study.user_files[number])] = f"inputs/{number}/{next(iter(files))}"
         else:
             entries[place] = source
-    settings = study.model_dump()
+    settings = study.located(lambda _, source: moved[source]).model_dump()
     for section in (*settings["datasets"].values(), *settings["models"].values()):
         section.update({key: moved[section[key]] for key in ("path", "samples", "tests") if section.get(key) in moved})
     if selectors := settings["selection"]["selectors"]:

@@ -48,9 +48,7 @@ def resolve(study: Study, base_of: BaseOf) -> Study:
     )
     for name in study.datasets.keys() - {dataset for dataset, _ in study.pairs}:
         raise StudyError(("datasets", name), "no model is used on it. Remove it, or add it to a model's `datasets`.")
-    locate = partial(_existing, base_of=base_of)
-    sections = {each.name: each.resolve(study, settings, locate) for each, settings in study.experiments if settings}
-    return study.model_copy(update=sections)
+    return study.located(partial(_existing, base_of=base_of))
 
 
 def _selection(study: Study, base_of: BaseOf) -> Selection:

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import Field, create_model
 
+from crosstest.errors import Key
 from crosstest.experiments import EXPERIMENTS
-from crosstest.pipeline.experiment import Experiment, Part, Requests
+from crosstest.pipeline.experiment import Experiment, Locate, Part, Requests
 from crosstest.pipeline.settings import SharedSettings
 from crosstest.records.tasks import Pair
 from crosstest.results.folder import Folder
@@ -37,6 +38,24 @@ class Study(SharedSettings):
     def experiments(self) -> list[tuple[Experiment[Any], Any]]:
         """The experiments that the study runs, each with its own section."""
         return [(each, self.section_of(each)) for each in EXPERIMENTS if not each.settings or self.section_of(each)]
+
+    def located(self, locate: Locate) -> Self:
+        """The study with each path in the experiments' sections replaced by what `locate` makes of it."""
+        return self.model_copy(
+            update={each.name: each.resolve(self, own, locate) for each, own in self.experiments if own}
+        )
+
+    @property
+    def user_files(self) -> list[Path]:
+        """With every path that an experiment's `resolve` locates, so that the archive holds those files too."""
+        files = super().user_files
+
+        def note(_: Key, source: str) -> str:
+            files.append(Path(source))
+            return source
+
+        self.located(note)
+        return list(dict.fromkeys(files))
 
     @property
     def idle(self) -> list[Experiment[Any]]:
