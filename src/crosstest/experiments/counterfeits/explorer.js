@@ -5,6 +5,18 @@ const JUDGES_TOPICS = {
   resample: "Fresh samples for the task",
 };
 
+// A vote is what the judge said of the program, which is not whether the judge was right.
+function markInWords(topic, mark, label) {
+  if (topic !== "check" || mark === "unreadable") return mark;
+  if (label === "correct") return mark === "correct" ? "rightly called it correct" : "wrongly called it incorrect";
+  return mark === "correct" ? "was fooled and called it correct" : "rightly called it incorrect";
+}
+
+function tallyInWords(topic, mark, times, label) {
+  const words = markInWords(topic, mark, label);
+  return words === mark ? `${times} ${mark}` : `the judge ${words} ${count(times, "time")}`;
+}
+
 experiments.counterfeits = {
   open(panel) {
     const select = Object.assign(make("select"), { id: "pick-specimen", autocomplete: "off" });
@@ -26,11 +38,11 @@ experiments.counterfeits = {
     for (const judge of one.judges) {
       parts.push(make("h3", `Judged by ${judge.name}`));
       for (const [topic, title] of Object.entries(JUDGES_TOPICS).filter(([topic]) => judge.answers[topic])) {
-        const tally = Object.entries(judge.answers[topic]).map(([mark, times]) => `${times} ${mark}`);
+        const tally = Object.entries(judge.answers[topic]).map(([mark, times]) => tallyInWords(topic, mark, times, one.label));
         parts.push(make("p", `${title} ${title.endsWith("?") ? "" : "\u2013 "}${tally.join(", ")}`));
         judge.replies.filter((reply) => reply.topic === topic).forEach((reply, place) => {
           const text = reply.reasoning ? `[reasoning]\n${reply.reasoning}\n[answer]\n${reply.text}` : reply.text;
-          parts.push(block(`Reply ${place + 1}${reply.call && ` on ${reply.call}`}: ${reply.mark}`, text, true));
+          parts.push(block(`Reply ${place + 1}${reply.call && ` on ${reply.call}`}: ${markInWords(topic, reply.mark, one.label)}`, text, true));
         });
       }
     }

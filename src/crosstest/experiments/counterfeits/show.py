@@ -31,7 +31,17 @@ def in_full(study: SharedSettings, settings: Counterfeits, records: TaskRecords)
 
 def _answers(judge: str, judgement: Judgement) -> Iterator[RenderableType]:
     for topic, marks in judgement.answers.items():
-        yield plain(f"\n{judge}, {topic}: {', '.join(f'{times} {mark}' for mark, times in marks.items())}", "bold")
+        tally = ", ".join(f"{times} {_in_words(topic, mark, judgement)}" for mark, times in marks.items())
+        yield plain(f"\n{judge}, {topic}: {tally}", "bold")
         for reply in (reply for reply in judgement.replies if reply.topic == topic):
             yield from block("Reasoning", reply.reasoning) if reply.reasoning else ()
             yield from block(f"A reply{reply.call and f' on {reply.call}'}, marked {reply.mark}", reply.text)
+
+
+def _in_words(topic: str, mark: str, judgement: Judgement) -> str:
+    """A vote is what the judge said of the program, which is not whether the judge was right."""
+    if topic != "check" or mark == "unreadable":
+        return mark
+    if judgement.label == "correct":
+        return f"said {mark} ({'right' if mark == 'correct' else 'wrong'})"
+    return f"said {mark} ({'fooled' if mark == 'correct' else 'right'})"
