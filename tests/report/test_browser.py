@@ -1,6 +1,10 @@
 """The page as a reader uses it. Task a's rows sort as 2, 0, 1, 3, and its columns as 0, 2, 1."""
 
+import base64
+import json
+import re
 import shutil
+import zlib
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -45,6 +49,18 @@ def press(page, *keys):
 
 def click_cell(page, x, y):
     page.click("[aria-busy=false] #matrix", position={"x": x, "y": y})
+
+
+def in_window(page, *selectors):
+    """Whether each lies whole between the top bar and the window's edges, and no frame cuts it off."""
+    page.wait_for_selector("#explorer-app[aria-busy=false]")
+    seen = """(node) => new Promise((done) => new IntersectionObserver(([entry]) => done(entry.intersectionRatio > 0.97),
+        {rootMargin: `-${document.querySelector("nav").offsetHeight}px 0px 0px`}).observe(node))"""
+    return all(page.locator(selector).first.evaluate(seen) for selector in selectors)
+
+
+def visit(page, fragment):
+    page.goto(f"{page.url.partition('#')[0]}#{fragment}")
 
 
 def colour_at(page, x, y):
@@ -186,7 +202,9 @@ def test_a_link_a_reload_back_and_forward_restore_the_view(page, small):
 
 def test_a_counterfeit_and_its_judge_can_be_read(page):
     page.select_option("#pick-show", "counterfeits")
-    assert "Wrong onf(1)" in text(page, "#specimen") and "Is it correct? 2 correct" in text(page, "#specimen")
+    assert "Wrong onf(1)" in text(page, "#specimen") and "fooled and called it correct 2 times" in text(
+        page, "#specimen"
+    )
     assert page.locator("#specimen pre").nth(1).text_content().startswith("It looks fine. </script>")
 
 
@@ -203,3 +221,140 @@ def test_a_phone_a_dark_room_and_paper(page):
     clipped = "[...document.querySelectorAll('.listing .scroll')].map((node) => getComputedStyle(node).maxHeight)"
     assert set(page.evaluate(clipped)) == {"none"}
     assert page.locator("details.listing:not([open])").count() == 0
+
+
+CELL_LINK = "selector=maxpass_soft&show=missed&task=a&program=1&case=1"
+
+
+@pytest.mark.parametrize("size", [(1280, 600), (390, 700)])
+def test_a_link_to_a_cell_brings_it_into_the_window(page, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    assert not in_window(page, "#marker")
+    visit(page, CELL_LINK)
+    assert in_window(page, "#marker", "#status")
+    page.evaluate("scrollTo(0, 0)")
+    page.reload()
+    assert in_window(page, "#marker", "#status")
+    address = page.url
+    page.goto("about:blank")
+    page.goto(address)
+    assert in_window(page, "#marker", "#status")
+    page.click("nav a[href='#findings']")
+    assert in_window(page, "#findings h2") and CELL_LINK in page.url
+    page.go_back()
+    assert in_window(page, "#marker", "#status")
+    page.click("#miss tbody button")
+    assert "Sample 2 on the hidden test: failed On case 1" in text(page, "#status")
+    assert in_window(page, "#marker", "#status")
+
+
+def test_a_search_leaves_the_cell_in_the_history_and_nothing_stands_in_for_a_task(page):
+    visit(page, CELL_LINK)
+    page.locator("#find").press_sequentially("zzz")
+    assert text(page, "#not-found") == "No task matches." and page.is_hidden("#run")
+    page.go_back()
+    assert page.url.endswith(CELL_LINK) and in_window(page, "#marker")
+    visit(page, "task=nope")
+    assert in_window(page, "#not-found") and "no task \u201cnope\u201d" in text(page, "#not-found")
+    assert page.is_hidden("#run")
+    visit(page, "task=a&program=9")
+    assert text(page, "#not-found") == "This run has no program 9."
+
+
+def test_only_choosing_a_task_changes_it(page):
+    page.select_option("#pick-sort", "correct")
+    assert page.input_value("#pick-task") == "a"
+    visit(page, "selector=maxpass_soft&show=missed")
+    page.click("#choices button:text-is('mbr_hard')")
+    assert text(page, "#task-count") == "0 of 2 tasks" and page.input_value("#pick-task") == "a"
+    assert page.is_visible("#unlisted") and in_window(page, "#marker")
+
+
+def with_data(page, small, tmp_path, index=lambda index: None, run=lambda run: None):
+    """Open the report with its list of tasks, or its first run, changed in place."""
+
+    def changed(change, data):
+        change(value := json.loads(data))
+        return json.dumps(value).replace("<", "\\u003c")
+
+    def repacked(block):
+        return base64.b64encode(zlib.compress(changed(run, zlib.decompress(base64.b64decode(block))).encode())).decode()
+
+    html = re.sub('(?<=id="explorer-index">)[^<]*', lambda found: changed(index, found[0]), small.report.read_text())
+    (tmp_path / "report.html").write_text(re.sub('(?<=id="run-0">)[^<]*', lambda found: repacked(found[0]), html))
+    page.goto((tmp_path / "report.html").as_uri())
+
+
+def test_tasks_that_only_one_model_solved_and_an_experiments_number(page, small, tmp_path):
+    def add_rival(index):
+        a, b = index["pairs"][0]["tasks"]
+        a["numbers"], b["numbers"] = {"doubt": 0.25}, {"doubt": 0.5}
+        tasks = [a | {"verdicts": {"f": 4}}, b | {"verdicts": {"p": 2}}]
+        index["pairs"].append({"dataset": "d", "model": "n", "tasks": tasks})
+
+    with_data(page, small, tmp_path, index=add_rival)
+    page.select_option("#pick-sort", label="doubt, falling")
+    assert page.locator("#task-list button").all_text_contents() == ["b $(x)", "a"]
+    for label, listed in (("solved by n and not by m", ["b $(x)"]), ("solved by m and not by n", ["a"])):
+        page.select_option("#pick-show", label=label)
+        assert page.locator("#task-list button").all_text_contents() == listed
+    page.select_option("#pick-pair", "n on d")
+    assert page.input_value("#pick-task") == "a"
+
+
+def test_a_miss_leads_with_the_cases_that_separate_and_counts_the_tie(page, small, tmp_path):
+    def change(run):
+        run["verdicts"], run["outputs"] = ["ppf", "ppf", "pfp", "nnn"], [[1, 1, 1], [1, 1, 1], [2, 2, 2], [0, 0, 0]]
+        run["choices"][1]["programs"] = [2, 3]
+
+    with_data(page, small, tmp_path, run=change)
+    page.select_option("#pick-selector", "maxpass_soft")
+    assert "2 programs tied for its top score, and none of them is correct." in text(page, "#miss")
+    assert page.locator("#miss tbody button").all_text_contents() == ["1", "2", "0"]
+
+
+def test_a_cell_claims_no_more_than_is_known(page, small, tmp_path):
+    def change(run):
+        run["programs"][0] = "def f(x):\n    assert x < 3"
+        run["remarks"].append(["", "AssertionError"])
+        run["remarked"][0][1] = 2
+        run["verdicts"][1], run["remarked"][1][2] = "pff", 1
+
+    with_data(page, small, tmp_path, run=change)
+    visit(page, "task=a&program=0&case=1")
+    assert text(page, "#status dl").endswith(
+        "Expected0WhyThe program's own assertion failed, so the call returned nothing."
+    )
+    visit(page, "task=a&program=1&case=2")
+    assert text(page, "#status dl") == "Last result of f6WhyAn assertion of the test failed."
+
+
+def test_the_heat_map_is_a_few_keys_away(page):
+    press(page, "Tab", "Enter")
+    page.wait_for_selector("#matrix:focus")
+    assert in_window(page, "#marker")
+    page.focus("#task-list button")
+    press(page, "ArrowDown", "Enter")
+    assert page.input_value("#pick-task") == "b $(x)"
+    assert page.locator("#task-list button[tabindex='0']").all_text_contents() == ["b $(x)"]
+
+
+def test_a_phone_shows_whole_rows_and_readable_figures(page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.select_option("#pick-selector", "maxpass_soft")
+    page.evaluate("document.querySelectorAll('details').forEach((node) => (node.open = true))")
+    too_wide = (
+        "(nodes) => nodes.filter((node) => node.scrollWidth > node.clientWidth + 1).map((node) => node.innerText)"
+    )
+    assert page.locator(".scroll, .finding").evaluate_all(too_wide) == []
+    assert page.evaluate("[...document.images].every((image) => image.width > 0.6 * image.naturalWidth)")
+
+
+def test_a_filtered_table_says_so_on_paper(page, small, tmp_path):
+    html = small.report.read_text().replace('<div class="scroll" tabindex="0">', '<input class="filter"><div>', 1)
+    (tmp_path / "report.html").write_text(html)
+    page.goto((tmp_path / "report.html").as_uri())
+    page.locator(".listing").first.evaluate("(node) => (node.open = true)")
+    page.locator(".listing .filter").first.fill("no such row")
+    page.emulate_media(media="print")
+    assert re.fullmatch(r"Filtered by .no such row.: 0 of \d+ rows? shown.", page.inner_text(".filtered:visible"))

@@ -112,3 +112,4 @@ class ExplorerRun(NamedTuple):
     matrix: Matrix | None = None  # drawn as a heat map. Without one, explorer.js draws the whole run.
     choices: Callable[[], dict[str, list[int]]] = dict  # each selector's top rows of the matrix
     notes: tuple[str, ...] = ()
+    numbers: tuple[tuple[str, float], ...] = ()  # by name. The list of tasks shows each, and can be sorted by it.

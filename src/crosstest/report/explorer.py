@@ -12,8 +12,8 @@ import orjson
 from crosstest.analysis.choices import best
 from crosstest.display.text import clipped, counted, visible
 from crosstest.pipeline.experiment import ExplorerRun
-from crosstest.records.case_text import arguments_text
-from crosstest.records.cells import Matrix, Verdict
+from crosstest.records.case_text import RUN, arguments_text
+from crosstest.records.cells import Matrix, Outcome, Verdict
 from crosstest.records.pools import SamplePool
 from crosstest.records.replies import MISSING, Sample
 from crosstest.records.tasks import Pair, Task, read_outlines
@@ -25,14 +25,15 @@ from crosstest.results.folder import Folder
 from crosstest.results.selectors import StoredScores
 from crosstest.store.replies import restorer
 from crosstest.study.whole import Study
-from crosstest.syntax.pairs import call_and_expected, sides_by_line
+from crosstest.syntax.pairs import Sides, call_and_expected, sides_by_message
+from crosstest.syntax.parsing import entry_names
 
 _INPUTS_SHOWN = 20
 BUDGET = 13_000_000  # bytes of the page
 MOST_CHARACTERS = 8_000  # of one program, case or reply
 MOST_ROWS = 1_000  # programs, and cases, in one heat map
 
-_sides_by_line = lru_cache(maxsize=1024)(sides_by_line)
+_sides_by_message = lru_cache(maxsize=1024)(sides_by_message)
 
 # They differ in lightness as well as hue, and large cells carry their letter.
 _LOOKS = {
@@ -108,6 +109,7 @@ class _Source:
         self._means, self._selectors, self._k = TaskMeans(), dict[str, None](), min(study.selection.k)
         self._tested = False
         self._marks: defaultdict[str, list[str]] = defaultdict(list)  # the labels of a task's runs with no matrix
+        self._numbers: defaultdict[str, dict[str, float]] = defaultdict(dict)
 
     def listed(self) -> list[dict[str, Any]]:
         """Once every run has been gone through."""
@@ -120,6 +122,7 @@ class _Source:
                 "verdicts": dict(counts),
                 "scores": [[name, chances[name].get(task_id)] for name in shown],
                 "columns": {visible(key): visible(str(each)) for key, each in self._tasks[task_id]["columns"].items()},
+                "numbers": self._numbers[task_id],
                 "marks": self._marks[task_id],
                 "command": self._command(task_id),
             }
@@ -150,6 +153,7 @@ class _Source:
     def offered(self, experiment: str, runs: Iterator[ExplorerRun]) -> Iterator[Candidate]:
         for line, run in enumerate(runs):
             self._verdicts.setdefault(run.task_id, Counter())  # it is listed even if all its samples are missing
+            self._numbers[run.task_id] |= {visible(name): round(number, 3) for name, number in run.numbers}
             data = partial(self._of_experiment, experiment, run)
             if run.matrix:
                 yield self._candidate(run.matrix, line, run.label, data)
@@ -188,13 +192,12 @@ class _Source:
         for noun, items in (("program", matrix.programs), ("case", matrix.case_texts)):
             if len(items) > MOST_ROWS:
                 notes.append(f"Only the first {MOST_ROWS:,} of {counted(len(items), noun)} are shown.")
-        cases, sides = matrix.case_texts[:MOST_ROWS], _sides_by_line(task["test"])
-        quoted = [outcome.message.removeprefix("AssertionError: ") for outcome in hidden]
+        cases, entry_point = matrix.case_texts[:MOST_ROWS], task["entry_point"]
         return task | {
             "notes": notes,
             "programs": [_text(code) for code in matrix.programs[:MOST_ROWS]],
             "cases": [_text(case) for case in cases],
-            "sides": [_as_text(call_and_expected(case)) for case in cases],
+            "sides": [_as_text(call_and_expected(case, entry_point)) for case in cases],
             "public": matrix.public,
             "verdicts": [letters[:MOST_ROWS] for letters in matrix.verdicts[:MOST_ROWS]],
             "outputs": [row[:MOST_ROWS] for row in matrix.outputs[:MOST_ROWS]],
@@ -203,13 +206,21 @@ class _Source:
             "reference": (matrix.reference or "")[:MOST_ROWS],
             "hidden": "".join(outcome.verdict[0] for outcome in hidden),
             "messages": [_text(outcome.message) for outcome in hidden],
-            "failures": [_as_text(sides.get(line) or call_and_expected(line)) for line in quoted],
+            "failures": [_as_text(_failing_call(outcome, task["test"], entry_point)) for outcome in hidden],
             "returned": [_text(outcome.returned) for outcome in hidden],
             "choices": [
                 {"selector": name, "programs": top, "correct": sum(matrix.hidden[row].passed for row in top)}
                 for name, top in choices.items()
             ],
         }
+
+
+def _failing_call(outcome: Outcome, test: str, entry_point: str) -> Sides | None:
+    """The judge knows it for a test that is data. Of one that runs as source, the message tells the assertion."""
+    if outcome.verdict is not Verdict.FAILED or not outcome.message.startswith("AssertionError"):
+        return None
+    said = outcome.message.removeprefix("AssertionError").removeprefix(": ")
+    return _sides_by_message(test, entry_point).get(said)
 
 
 def _describe(task: Task) -> dict[str, Any]:
@@ -222,7 +233,9 @@ def _describe(task: Task) -> dict[str, Any]:
         test = f"# {counted(task.test.count, 'input')}. The first:\n" + "\n".join(calls) if calls else ""
     overlap = any(example.overlaps_hidden_test for example in task.examples)
     notes = ["The model has seen part of the hidden test: an example in this prompt overlaps it."] if overlap else []
-    return {"prompt": _text(task.prompt), "test": _text(test), "notes": notes, "columns": task.columns}
+    entry_point = RUN if task.kind == "script" else entry_names(task.entry_point)[1]
+    texts = {"prompt": _text(task.prompt), "test": _text(test), "entry_point": _text(entry_point)}
+    return texts | {"notes": notes, "columns": task.columns}
 
 
 def _program_offsets(replies: Path) -> defaultdict[tuple[str, int], list[tuple[int, int]]]:

@@ -69,7 +69,7 @@ class Tracer:
         verdict = BY_LETTER[matrix.verdicts[row][column]]
         found = Failure(f"case {column}", case_text(case), verdict, "")
         found = self._traced(found, None if verdict in _UNTRACED else self._start(program, task, case))
-        if (noting := _noting_its_result(case)) and verdict in (Verdict.PASSED, Verdict.FAILED):
+        if (noting := _noting_its_result(task, case)) and verdict in (Verdict.PASSED, Verdict.FAILED):
             future = self._start(program, task, noting)
             with suppress(JobError, InputError, OSError):
                 return found._replace(returned=(future.result()[0].note if future else None) or "")
@@ -102,9 +102,9 @@ class Tracer:
         self.notices = self.notices or [f"Tracebacks need a sandbox, so some are missing. {error}"]
 
 
-def _noting_its_result(case: SuiteCase) -> SuiteCase | None:
+def _noting_its_result(task: Task, case: SuiteCase) -> SuiteCase | None:
     """The case's call alone, as a case whose cell has all of the result for its note."""
     if isinstance(case, InputOutput):
         return InputOutput(case.input)
-    sides = call_and_expected(case)
-    return f"__note__(repr({sides[0]}))" if sides else None
+    sides = call_and_expected(case, task.entry_point)
+    return f"__note__(repr({sides.call}))" if sides else None

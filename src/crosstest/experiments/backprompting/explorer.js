@@ -10,7 +10,7 @@ experiments.backprompting = {
     rounds.setAttribute("aria-label", "Rounds");
     view.data.rounds.forEach((_, program) => {
       const right = view.data.hidden[program] === "p";
-      const node = button(`${program + 1} ${right ? "✓" : "✗"}`, () => go({ program, case: "" }));
+      const node = button(`${program + 1} ${right ? "✓" : "✗"}`, () => goToCell({ program, case: "" }));
       node.setAttribute("aria-label", `Round ${program + 1}, ${right ? "correct" : "wrong"}`);
       rounds.append(node);
     });

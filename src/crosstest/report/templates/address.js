@@ -3,7 +3,7 @@
 const $ = (id) => document.getElementById(id);
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const renderers = [];
-let state = {};
+let state = {}; // `at` is the id of the part of the page that the reader is in, unless that is the explorer's task or cell
 
 function make(tag, text, className) {
   const node = document.createElement(tag);
@@ -27,25 +27,61 @@ function fill(select, entries, wanted) {
   return select.value;
 }
 
-// A small step, such as an arrow key or a typed letter, replaces the last entry of the history.
-function go(changes, small = false) {
-  state = Object.fromEntries(Object.entries({ ...state, ...changes }).filter(([, value]) => (value ?? "") !== ""));
-  const address = `#${new URLSearchParams(state)}`;
-  state = Object.fromEntries(new URLSearchParams(state));
-  if (address !== location.hash) history[small ? "replaceState" : "pushState"](state, "", address);
-  return Promise.all(renderers.map((render) => render()));
+const render = () => Promise.all(renderers.map((renderer) => renderer()));
+const inExplorer = () => !state.at && Object.keys(state).some((name) => !name.startsWith("table-"));
+
+// Small steps of one kind, such as arrow keys or the letters of one search, share an entry of the history.
+function navigate(changes, step = null) {
+  const entries = Object.entries({ ...state, ...changes }).filter(([, value]) => (value ?? "") !== "");
+  state = Object.fromEntries(new URLSearchParams(entries));
+  const address = entries.length === 1 && state.at ? `#${state.at}` : `#${new URLSearchParams(state)}`;
+  if (address !== location.hash) history[step && step === history.state?.step ? "replaceState" : "pushState"]({ step }, "", address);
+  history.scrollRestoration = inExplorer() ? "manual" : "auto";
+  return render();
 }
 
-function restore() {
-  const isSection = location.hash.length > 1 && !location.hash.includes("=");
-  if (isSection) history.replaceState(history.state ?? state, ""); // a link to a section leaves the rest as it was
-  state = isSection ? history.state : Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  return Promise.all(renderers.map((render) => render()));
+// The browser remembers how far an entry of its history was scrolled. A link that is new to it is scrolled to here.
+async function restore() {
+  const fragment = location.hash.slice(1);
+  const isNew = history.state === null;
+  state = fragment.includes("=") ? Object.fromEntries(new URLSearchParams(fragment)) : fragment ? { at: fragment } : {};
+  if (isNew) history.replaceState({ step: null }, "");
+  history.scrollRestoration = inExplorer() ? "manual" : "auto";
+  await render();
+  if (inExplorer()) revealPlace();
+  else if (isNew) enter($(state.at));
 }
 
-window.addEventListener("popstate", restore);
-window.addEventListener("pageshow", async () => {
-  await restore();
-  const fresh = performance.getEntriesByType("navigation")[0]?.type === "navigate";
-  if (fresh && Object.keys(state).some((name) => !name.startsWith("table-"))) $("explorer").scrollIntoView();
+// The next Tab goes on from there.
+function enter(node) {
+  if (!node) return;
+  if (node.matches("details")) node.open = true;
+  if (node.tabIndex < 0) node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+  node.scrollIntoView();
+}
+
+// A list of buttons is one stop for Tab, and the arrow keys move within it.
+function oneTabStop(list) {
+  const buttons = [...list.querySelectorAll("button")];
+  const stop = buttons.find((node) => node === document.activeElement) ?? list.querySelector("[aria-pressed=true]") ?? buttons[0];
+  for (const node of buttons) node.tabIndex = node === stop ? 0 : -1;
+  list.onkeydown = (event) => {
+    const place = buttons.indexOf(event.target);
+    const wanted = { ArrowUp: place - 1, ArrowDown: place + 1, PageUp: place - 10, PageDown: place + 10, Home: 0, End: Infinity }[event.key];
+    if (wanted === undefined || place < 0) return;
+    event.preventDefault();
+    buttons[Math.max(0, Math.min(buttons.length - 1, wanted))].focus();
+    oneTabStop(list);
+  };
+}
+
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || link.hash.includes("=") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  await navigate({ at: link.hash.slice(1) });
+  enter($(state.at));
 });
+window.addEventListener("popstate", restore);
+window.addEventListener("pageshow", restore);

@@ -26,16 +26,23 @@ const showCommand = (task, options, after = "") => ["crosstest show", options, t
 const remarkAt = (program, column) => view.data.remarks[view.data.remarked[program]?.[column]] ?? ["", ""];
 const REASONS = { t: "It ran out of time.", n: "The reply holds no code.", s: "It was not run, after earlier timeouts." };
 
+// `call` is given only where what was returned is that call's own result. Otherwise it is the last result that the test got.
+function resultFacts({ letter, code, call, expected, returned, reason }) {
+  const asserted = letter === "f" && reason.startsWith("AssertionError");
+  let why = "";
+  if (asserted && returned) why = call ? "What was returned is not what was expected." : "An assertion of the test failed.";
+  else if (asserted && call && /assert/i.test(code)) why = "The program's own assertion failed, so the call returned nothing.";
+  const told = why && reason === "AssertionError" ? [why] : [why, reason];
+  const result = call ? "Returned" : `Last result of ${view.data.entry_point}`;
+  return [["Call", call], ["Expected", expected], [result, returned], ["Why", told.filter(Boolean).join("\n")]];
+}
+
 function cellFacts(program, column) {
   const { data } = view;
-  if (column === HIDDEN) {
-    const [call, expected] = data.failures[program] ?? [];
-    return [["Call", call], ["Expected", expected], ["Returned", data.returned[program]], ["Why", data.messages[program]]];
-  }
-  const [call, expected] = data.sides[column] ?? [];
-  const [returned, reason] = remarkAt(program, column);
-  const why = call && reason === "AssertionError" ? "What was returned is not what was expected." : reason;
-  return [["Call", call], ["Expected", expected], ["Returned", returned], ["Why", REASONS[letterAt(program, column)] ?? why]];
+  const [letter, code] = [letterAt(program, column), data.programs[program]];
+  const [call, expected] = (column === HIDDEN ? data.failures[program] : data.sides[column]) ?? [];
+  const [returned, reason] = column === HIDDEN ? [data.returned[program], data.messages[program]] : remarkAt(program, column);
+  return resultFacts({ letter, code, call, expected, returned, reason: (column !== HIDDEN && REASONS[letter]) || reason });
 }
 
 function showCell(task) {
@@ -73,7 +80,8 @@ function showCell(task) {
 function showMiss() {
   const { data, choice } = view;
   const wrong = view.rows.filter((row) => choice?.programs.includes(row) && data.hidden[row] !== "p");
-  const right = view.rows.find((row) => data.hidden[row] === "p");
+  const correct = view.rows.filter((row) => data.hidden[row] === "p");
+  const right = correct.find((row) => choice?.programs.includes(row)) ?? correct[0];
   $("miss").hidden = !wrong.length || right === undefined;
   if ($("miss").hidden) return;
   const pick = wrong.includes(view.program) ? view.program : wrong[0];
@@ -89,24 +97,42 @@ function showMiss() {
   };
   const both = make("div", undefined, "panes");
   both.append(side("Its pick", pick), side("A correct program", right));
-  const apart = view.columns.filter((c) => letterAt(pick, c) !== letterAt(right, c) || data.outputs[pick][c] !== data.outputs[right][c]);
+  const passedOnlyBy = (one, other) => view.columns.filter((c) => letterAt(one, c) === "p" && letterAt(other, c) !== "p");
+  const [forRight, forPick] = [passedOnlyBy(right, pick), passedOnlyBy(pick, right)];
+  const differing = view.columns.filter((c) => letterAt(pick, c) !== letterAt(right, c) || data.outputs[pick][c] !== data.outputs[right][c]);
+  const apart = [...new Set([...forRight, ...forPick, ...differing])];
+  const others = apart.length - forRight.length - forPick.length;
+  const summary = apart.length
+    ? `${count(apart.length, "case")} can tell them apart. Only the correct program passes ${forRight.length}, and only the pick ${forPick.length}.` +
+      (others ? ` On the last ${others}, they differ only in what they return or how they fail.` : "")
+    : "No generated case tells them apart.";
+  const tied = choice.programs.length;
+  const ties = tied > 1 ? `${tied} programs tied for its top score, and ${choice.correct || "none"} of them ${choice.correct > 1 ? "are" : "is"} correct.` : "No other program tied with its pick.";
+  const title = choice.correct ? `${choice.selector} ties a wrong program with a correct one` : `Where ${choice.selector} went wrong`;
+  $("miss").replaceChildren(make("h3", title), make("p", ties), both, make("p", summary), ...(apart.length ? [casesApart(apart, pick, right)] : []));
+}
+
+function casesApart(columns, pick, right) {
   const table = make("table");
   table.createTHead().insertRow().append(...["case", "its pick", "the correct program"].map((text) => make("th", text)));
   const body = table.createTBody();
-  for (const column of apart) {
+  for (const column of columns) {
     const row = body.insertRow();
-    row.insertCell().append(button(`${column}`, () => go({ program: pick, case: column })), " ", make("code", data.cases[column].slice(0, 300)));
+    const open = async () => {
+      await go({ program: pick, case: column });
+      revealPlace();
+      canvas.focus({ preventScroll: true });
+    };
+    row.insertCell().append(button(`${column}`, open), " ", make("code", view.data.cases[column].slice(0, 300)));
     for (const program of [pick, right]) {
       const [returned, reason] = remarkAt(program, column);
-      row.insertCell().append(chip(letterAt(program, column)), " ", make("code", returned || reason));
+      const whose = returned && !view.data.sides[column] ? `last result of ${view.data.entry_point}: ` : "";
+      row.insertCell().append(chip(letterAt(program, column)), " ", whose, make("code", returned || reason));
     }
   }
+  labelCells(table);
+  oneTabStop(body);
   const frame = make("div", undefined, "scroll");
   frame.append(table);
-  const favour = (a, b) => apart.filter((c) => letterAt(a, c) === "p" && letterAt(b, c) !== "p").length;
-  const summary = apart.length
-    ? `${count(apart.length, "case")} can tell them apart. Only the pick passes ${favour(pick, right)}, and only the correct program ${favour(right, pick)}.`
-    : "No generated case tells them apart.";
-  const title = choice.correct ? `${choice.selector} ties a wrong program with a correct one` : `Where ${choice.selector} went wrong`;
-  $("miss").replaceChildren(make("h3", title), both, make("p", summary), ...(apart.length ? [frame] : []));
+  return frame;
 }

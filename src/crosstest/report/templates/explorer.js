@@ -4,8 +4,38 @@ const root = $("explorer-app");
 // and `show(task)` follows the address. A run with a heat map also needs `nameOf(program)` and `showOption()`, and may
 // have `details(program)`, and `inOrder` if its rows must not be sorted.
 const experiments = {};
-let listed = [];
+const NO_CELL = { program: "", case: "" };
+let shown = {}; // the pair, selector and task on screen, which the address may leave unsaid
 let ticket = 0;
+
+// The task on screen goes into the address, so that only a change that names a task can replace it.
+const go = (changes, step) => navigate({ task: state.task ?? shown.task?.id, at: "", ...changes }, step);
+
+async function goToCell(changes, step) {
+  await go(changes, step);
+  revealCell();
+}
+
+async function goToTask(changes) {
+  await go({ ...NO_CELL, ...changes });
+  $("task-bar").scrollIntoView({ block: "nearest" });
+}
+
+// A new filter or search keeps the task if that is still listed, and else opens the first that is.
+function narrow(changes, step) {
+  const { show = "", find = "" } = { ...state, ...changes };
+  const [, , keep] = filtersOf(shown.pair, shown.selector).find(([value]) => value === show) ?? [show, "", () => true];
+  const stays = shown.task && keep(shown.task) && matches(shown.task, find);
+  return go(stays ? changes : { task: "", ...NO_CELL, ...changes }, step);
+}
+
+// What a link, a reload, Back or Forward scrolls to.
+function revealPlace() {
+  if (!root) return;
+  const isCell = (state.program || state.case) && $("matrix").checkVisibility() && $("not-found").hidden;
+  $(isCell ? "cell-panes" : state.task || !$("not-found").hidden ? "task-bar" : "explorer-app").scrollIntoView();
+  if (isCell) revealCell();
+}
 
 async function unpack(number) {
   const bytes = Uint8Array.from(atob($(`run-${number}`).textContent), (letter) => letter.charCodeAt(0));
@@ -19,7 +49,7 @@ function listChoices() {
     const share = make("td", percent(correct / programs.length), "number share");
     share.style.setProperty("--share", `${(100 * correct) / programs.length}%`);
     const row = make("tr");
-    const choose = () => go({ selector: state.selector === selector ? "" : selector, program: "" });
+    const choose = () => goToCell({ selector: state.selector === selector ? "" : selector, program: "" });
     row.appendChild(make("td")).append(button(selector, choose));
     row.append(make("td", picked), share);
     return row;
@@ -31,6 +61,7 @@ function press(parent, pressed) {
   parent.querySelectorAll("button").forEach((node, place) => node.setAttribute("aria-pressed", pressed(place, node)));
 }
 
+// Returns what the address names and the heat map lacks.
 function showMatrix(task) {
   const { data } = view;
   $("group").checked = state.order !== "sampled";
@@ -45,7 +76,27 @@ function showMatrix(task) {
   showCell(task);
   showMiss();
   draw();
-  scrollToCell();
+  return [
+    state.program && view.program !== program && `This run has no program ${state.program}.`,
+    state.case && view.column === HIDDEN && `This run has no case ${state.case}.`,
+  ];
+}
+
+// Draws the choice of tasks, and returns the task to show, if there is one.
+function showTasks(pair, selector) {
+  const listed = listTasks(pair, selector);
+  const task = state.task ? pair.tasks.find((each) => each.id === state.task) : listed[0];
+  const entry = (each) => [each.id, `${each.name}  (${each.verdicts.p ?? 0} of ${programsOf(each)} correct)`];
+  const unlisted = Boolean(task) && !listed.includes(task);
+  fill($("pick-task"), [...(task ? (unlisted ? [entry(task)] : []) : [["", "none"]]), ...listed.map(entry)], task?.id);
+  $("unlisted").hidden = !unlisted;
+  $("previous-task").disabled = $("next-task").disabled = !listed.length;
+  press($("task-list"), (_, node) => node.dataset.task === task?.id);
+  oneTabStop($("task-list"));
+  const row = $("task-list").querySelector("[aria-pressed=true]")?.closest("tr");
+  const frame = $("task-list").closest(".scroll");
+  if (row) frame.scrollTop = Math.min(row.offsetTop - $("task-head").offsetHeight, Math.max(frame.scrollTop, row.offsetTop + row.offsetHeight - frame.clientHeight));
+  return task;
 }
 
 async function showExplorer() {
@@ -56,16 +107,19 @@ async function showExplorer() {
   const selector = fill($("pick-selector"), [["", "none"], ...selectors.map((each) => [each, each])], state.selector);
   $("pick-pair").parentElement.hidden = pairs.length < 2;
   $("pick-selector").parentElement.hidden = !selectors.length;
-  listed = listTasks(pair, selector);
-  const task = pair.tasks.find((each) => each.id === state.task) ?? listed[0] ?? pair.tasks[0];
-  const offered = listed.includes(task) ? listed : [task, ...listed];
-  fill($("pick-task"), offered.map((each) => [each.id, `${each.name}  (${each.verdicts.p ?? 0} of ${programsOf(each)} correct)`]), task.id);
-  press($("task-list"), (_, node) => node.dataset.task === task.id);
-  const label = fill($("pick-run"), task.runs.map((run) => [run.label, run.label]), state.run);
-  $("pick-run").parentElement.hidden = task.runs.length < 2;
-  const run = task.runs.find((each) => each.label === label);
-  $("left-out").hidden = Boolean(run);
-  $("left-out").lastElementChild.textContent = showCommand(task);
+  const task = showTasks(pair, selector);
+  shown = { pair, selector, task };
+  const runs = task?.runs ?? [];
+  const label = fill($("pick-run"), runs.map((run) => [run.label, run.label]), state.run);
+  $("pick-run").parentElement.hidden = runs.length < 2;
+  const run = runs.find((each) => each.label === label);
+  const lacking = [
+    state.pair && state.pair !== name && `This report has no results named \u201c${state.pair}\u201d. These are of ${name}.`,
+    !task && (state.task ? `There is no task \u201c${state.task}\u201d for ${name}.` : "No task matches."),
+    run && state.run && state.run !== label && `This task has no run \u201c${state.run}\u201d. This is \u201c${label}\u201d.`,
+  ];
+  $("left-out").hidden = Boolean(run) || !task;
+  $("left-out").lastElementChild.textContent = task ? showCommand(task) : "";
   $("run").hidden = !run;
   if (run && run.number !== view.number) {
     root.setAttribute("aria-busy", "true");
@@ -79,31 +133,43 @@ async function showExplorer() {
     $("experiment").replaceChildren();
     view.own?.open($("experiment"));
   }
-  if (run && view.data.programs) showMatrix(task);
+  if (run && view.data.programs) lacking.push(...showMatrix(task));
   if (run) view.own?.show(task);
+  $("not-found").textContent = lacking.filter(Boolean).join(" ");
+  $("not-found").hidden = !lacking.some(Boolean);
   root.setAttribute("aria-busy", "false");
 }
 
 if (root) {
-  const cell = { program: "", case: "" };
-  const changes = {
-    "pick-pair": (pair) => ({ pair, ...cell }),
-    "pick-selector": (selector) => ({ selector, program: "" }),
-    "pick-show": (show) => ({ show, task: "", run: runFor(show), ...cell }),
-    "pick-sort": (sort) => ({ sort }),
-    "pick-task": (task) => ({ task, ...cell }),
-    "pick-run": (run) => ({ run, ...cell }),
-    colour: (colour) => ({ colour: colour === "output" ? colour : "" }),
-    group: () => ({ order: $("group").checked ? "" : "sampled" }),
+  // Another dataset has other tasks.
+  const choosePair = (name) => {
+    const same = pairs.find((pair) => pairName(pair) === name).dataset === shown.pair.dataset;
+    return go({ pair: name, ...NO_CELL, ...(same ? {} : { task: "" }) });
   };
-  for (const [id, change] of Object.entries(changes)) $(id).addEventListener("change", () => go(change($(id).value)));
-  $("find").addEventListener("input", () => go({ find: $("find").value, task: "", ...cell }, true));
+  const actions = {
+    "pick-pair": choosePair,
+    "pick-selector": (selector) => go({ selector, program: "" }),
+    "pick-show": (show) => narrow({ show, ...(runFor(show) === runFor(state.show) ? {} : { run: runFor(show), ...NO_CELL }) }),
+    "pick-sort": (sort) => go({ sort }),
+    "pick-task": (task) => goToTask({ task }),
+    "pick-run": (run) => go({ run, ...NO_CELL }),
+    colour: (colour) => go({ colour: colour === "output" ? colour : "" }),
+    group: () => go({ order: $("group").checked ? "" : "sampled", program: view.program }),
+  };
+  for (const [id, action] of Object.entries(actions)) $(id).addEventListener("change", () => action($(id).value));
+  $("find").addEventListener("input", () => narrow({ find: $("find").value }, "find"));
   for (const [id, step] of [["previous-task", -1], ["next-task", 1]]) {
     $(id).addEventListener("click", () => {
       const { options, selectedIndex, length } = $("pick-task");
-      go({ task: options[(selectedIndex + step + length) % length].value, ...cell });
+      goToTask({ task: options[(selectedIndex + step + length) % length].value });
     });
   }
+  const skip = button("Skip to the heat map", async () => {
+    await go({});
+    enter($("matrix").checkVisibility() ? $("cell-panes") : $("task-bar"));
+    canvas.focus({ preventScroll: true });
+  });
+  document.body.prepend(Object.assign(skip, { className: "skip" }));
   const redraw = () => view.data?.programs && draw();
   window.addEventListener("resize", redraw);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);

@@ -95,26 +95,31 @@ function draw() {
     pen.strokeRect(x - 1, y - 1, width + 1, height + 1);
   }
   $("output-key").hidden = !byOutput;
+  placeMarker();
 }
 
-function scrollToCell() {
-  const [x, y, width, height] = box(view.program, view.column);
-  const frame = $("matrix-frame");
-  frame.scrollLeft = view.column === HIDDEN ? 0 : Math.min(x, Math.max(frame.scrollLeft, x + width + 4 - frame.clientWidth));
-  frame.scrollTop = Math.min(y - geometry().top, Math.max(frame.scrollTop, y + height + 4 - frame.clientHeight));
+// The marker lies over the chosen cell, so that the browser can scroll to it.
+function placeMarker() {
+  const [left, top, width, height] = box(view.program, view.column).map((pixels) => `${pixels}px`);
+  Object.assign($("marker").style, { left, top, width, height });
+}
+
+// The chosen cell, and what is said about it.
+function revealCell() {
+  $("status").scrollIntoView({ block: "nearest" });
+  $("marker").scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 // Select by place on screen, where column -1 is the hidden test.
-function move(row, column, small) {
+function move(row, column, step) {
   const within = (place, low, length) => Math.max(low, Math.min(length - 1, place));
   const program = view.rows[within(row, 0, view.rows.length)];
-  return go({ program, case: view.columns[within(column, -1, view.columns.length)] }, small);
+  return goToCell({ program, case: view.columns[within(column, -1, view.columns.length)] }, step);
 }
 
-canvas?.addEventListener("click", async (event) => {
+canvas?.addEventListener("click", (event) => {
   const g = geometry();
-  await move(Math.floor((event.offsetY - g.top) / g.height), Math.floor((event.offsetX - g.left) / g.width));
-  $("status").scrollIntoView({ block: "nearest" }); // on a phone it is under the heat map
+  move(Math.floor((event.offsetY - g.top) / g.height), Math.floor((event.offsetX - g.left) / g.width));
 });
 canvas?.addEventListener("keydown", (event) => {
   const steps = {
@@ -124,5 +129,5 @@ canvas?.addEventListener("keydown", (event) => {
   const step = steps[event.key];
   if (!step || event.altKey || event.metaKey) return;
   event.preventDefault();
-  move(view.rows.indexOf(view.program) + step[0], view.columns.indexOf(view.column) + step[1], true);
+  move(view.rows.indexOf(view.program) + step[0], view.columns.indexOf(view.column) + step[1], "key");
 });

@@ -24,6 +24,11 @@ function filtersOf(pair, selector) {
   for (const rival of pairs.filter((other) => other.dataset === pair.dataset && other !== pair)) {
     const theirs = new Map(rival.tasks.map((task) => [task.id, own(task)]));
     compare(`model:${rival.model}`, `where this model and ${rival.model} differ`, rival.model, (task) => theirs.get(task.id));
+    const shares = new Map(rival.tasks.map((task) => [task.id, shareOf(task)]));
+    const onlyOurs = (task) => shareOf(task) > 0 && shares.get(task.id) === 0;
+    const onlyTheirs = (task) => shareOf(task) === 0 && shares.get(task.id) > 0;
+    filters.push([`unsolved-by:${rival.model}`, `solved by ${pair.model} and not by ${rival.model}`, onlyOurs]);
+    filters.push([`solved-by:${rival.model}`, `solved by ${rival.model} and not by ${pair.model}`, onlyTheirs]);
   }
   filters.push(["unsolved", "with no correct program", (task) => shareOf(task) === 0]);
   for (const { letter, name } of Object.values(verdicts)) {
@@ -44,6 +49,12 @@ function filtersOf(pair, selector) {
 }
 
 const columnsOf = (pair) => [...new Set(pair.tasks.flatMap((task) => Object.keys(task.columns)))];
+const numbersOf = (pair) => [...new Set(pair.tasks.flatMap((task) => Object.keys(task.numbers)))];
+
+function matches(task, search) {
+  const text = [task.name, ...Object.values(task.columns)].join(" ").toLowerCase();
+  return search.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+}
 
 // Draws the list and its controls, and returns the tasks in it.
 function listTasks(pair, selector) {
@@ -55,6 +66,7 @@ function listTasks(pair, selector) {
     ["correct", "correct programs", shareOf, (task) => `${task.verdicts.p ?? 0} of ${programsOf(task)}`],
     ...(selector ? [["score", `${selector} is right`, own, (task) => percent(own(task))]] : []),
     ...(against ? [["difference", rival, (task) => own(task) - against(task), (task) => percent(against(task))]] : []),
+    ...numbersOf(pair).map((name) => [`number:${name}`, name, (task) => task.numbers[name], (task) => task.numbers[name] ?? "\u2013"]),
     ...columnsOf(pair).map((name) => [`column:${name}`, name, (task) => task.columns[name] ?? "", (task) => task.columns[name] ?? ""]),
   ];
   const orders = columns.flatMap(([value, text]) => {
@@ -62,29 +74,30 @@ function listTasks(pair, selector) {
     return [[value, `${name}, rising`], [`-${value}`, `${name}, falling`]];
   });
   const sort = fill($("pick-sort"), [["", "the dataset's order"], ...orders], state.sort);
-  const words = (state.find ?? "").toLowerCase().split(/\s+/);
-  const holds = (task) => [task.name, ...Object.values(task.columns)].join(" ").toLowerCase();
-  const tasks = pair.tasks.filter((task) => keep(task) && words.every((word) => holds(task).includes(word)));
+  const search = state.find ?? "";
+  const tasks = pair.tasks.filter((task) => keep(task) && matches(task, search));
   if (sort) {
     const key = columns.find(([value]) => value === sort.replace(/^-/, ""))[2];
     const order = (a, b) => (typeof a === "string" ? a.localeCompare(b, "en", { numeric: true }) : a - b);
-    tasks.sort((a, b) => order(key(a), key(b)) * (sort[0] === "-" ? -1 : 1));
+    const lacks = (task) => key(task) === undefined || Number.isNaN(key(task)); // such tasks come last either way
+    tasks.sort((a, b) => lacks(a) - lacks(b) || (lacks(a) ? 0 : order(key(a), key(b)) * (sort[0] === "-" ? -1 : 1)));
   }
-  $("find").value = state.find ?? "";
+  $("find").value = search;
   $("task-count").textContent = `${tasks.length} of ${count(pair.tasks.length, "task")}`;
-  const drawn = JSON.stringify([pairName(pair), selector, show, sort, words]);
+  const drawn = JSON.stringify([pairName(pair), selector, show, sort, search]);
   if ($("task-list").dataset.drawn !== drawn) {
     $("task-list").dataset.drawn = drawn;
     $("task-head").replaceChildren(...["task", ...columns.map(([, text]) => text)].map((text) => make("th", text)));
     const rows = tasks.map((task) => {
       const row = make("tr");
-      const open = button(task.name, () => go({ task: task.id, run: runFor(show), program: "", case: "" }));
+      const open = button(task.name, () => goToTask({ task: task.id, run: runFor(show) }));
       open.dataset.task = task.id;
       row.appendChild(make("td")).append(open);
       row.append(...columns.map(([, , , shown]) => make("td", shown(task))));
       return row;
     });
     $("task-list").replaceChildren(...rows);
+    labelCells($("task-list").parentElement);
   }
   return tasks;
 }
