@@ -27,6 +27,8 @@ def extract_program(task: Task, text: str, form: Form) -> str:
         return scripts.program(text, form)
     if form == "continuation":
         return task.head + cut(text) + task.tail
+    if task.may_be_method and "class Solution" in text and (program := _from_a_method(task, text, form)):
+        return program
     if between_markers(text) is text and (whole := _as_it_is(task, text, form)) is not None:
         return whole
     answer = between_markers(final_answer(text))
@@ -57,6 +59,16 @@ def standalone(task: Task, code: str) -> str:
         return code
     first = max((n + 1 for n, s in enumerate(own) if getattr(s.node, "module", "") == "__future__"), default=0)
     return (join(own[:first]) if first else "") + join(borrowed) + "\n\n" + join(own[first:])
+
+
+def _from_a_method(task: Task, text: str, form: Form) -> str | None:
+    """A program that has the entry point only as a method, with a last line that gives it its plain name."""
+    name, method = task.entry_point, f"Solution().{task.entry_point}"
+    as_method = task.model_copy(update={"entry_point": method, "head": "", "may_be_method": False})
+    found = statements(program := extract_program(as_method, text, form))
+    if any(name in s.names.binds for s in found) or not any(_implements(s, "Solution", name) for s in found):
+        return None
+    return f"{program.rstrip()}\n\n\n{name} = {method}\n"
 
 
 def _as_it_is(task: Task, text: str, form: Form) -> str | None:
