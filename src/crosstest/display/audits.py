@@ -53,6 +53,8 @@ def closeup(run: Run, program: Closeup) -> Iterator[RenderableType]:
     yield Text.assemble(("Hidden test: ", "bold"), _verdict(outcome.verdict))
     if outcome.message and not any(failure.traceback for failure in program.failures if not failure.source):
         yield indented(outcome.message)
+    if outcome.official not in (None, outcome.passed):
+        yield Text(f"The benchmark's own grader would {'pass' if outcome.official else 'fail'} it.")
     if outcome.extra_share is not None:
         share = f"{'at least ' * outcome.cut_short}{outcome.extra_share:.1%}"
         yield Text(f"Base inputs {'pass' if outcome.base_passed else 'fail'}; {share} of the extra pass.")

@@ -49,6 +49,24 @@ def library_notes(libraries: Rows) -> Iterator[str]:
         yield f"Some programs failed on a library that the sandbox lacks, and count as wrong: {'; '.join(places)}."
 
 
+def official_notes(pass_at_k: Rows) -> Iterator[str]:
+    """A sentence that gives both scores, where a benchmark's own grader gives another pass@1."""
+    scores: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for row in pass_at_k:
+        if int(row["k"]) == 1 and row["pass_at_k"] != "":
+            scores[f"{row['model']} on {row['dataset']}"][row["tests"]] = float(row["pass_at_k"])
+    places = [
+        f"{by['official']:.1%} against {by['all']:.1%} for {pair}"
+        for pair, by in scores.items()
+        if by.get("official", by.get("all")) != by.get("all")
+    ]
+    if places:
+        yield (
+            "Programs are judged by what each statement asks. The benchmark's own grader, which leaderboards use, "
+            f"gives another pass@1, shown as `official`: {'; '.join(places)}."
+        )
+
+
 def pool_notes(replies: Rows) -> Iterator[str]:
     """A sentence that gives each model's numbers of programs and suites, unless all models have the same."""
     pools: defaultdict[tuple[str, str], list[str]] = defaultdict(list)

@@ -49,6 +49,8 @@ def _judged(outcome: Outcome) -> dict[str, Any]:
     results = {Verdict.PASSED: "passed", Verdict.TIMEOUT: "timed out"}
     result = results.get(outcome.verdict, f"failed: {outcome.message or outcome.verdict}")
     fields: dict[str, Any] = {"passed": outcome.passed, "verdict": outcome.verdict, "result": result}
+    if outcome.official is not None:
+        fields["official"] = outcome.official
     if outcome.base_passed is not None:
         fields |= {"base_passed": outcome.base_passed, "extra_share": outcome.extra_share}
         fields["extra_share_is_lower_bound"] = outcome.cut_short

@@ -39,6 +39,7 @@ class _Result(NamedTuple):
     base: bool  # on the benchmark's own tests
     plus: bool | None  # on EvalPlus's extra inputs too, if those were run
     status: str
+    by_statement: bool = False  # as crosstest judges a contest task, and not as the benchmark's grader does
 
 
 class _Ours(NamedTuple):
@@ -99,6 +100,7 @@ def _results(path: Path, ids: list[TaskIds]) -> Iterator[tuple[str, _Result]]:
             status = str(fields.get("result") or ("passed" if fields["passed"] else "failed"))
             plus = bool(fields["passed"]) if "base_passed" in fields else None
             result = _Result(code, bool(scalar(fields.get("base_passed", fields["passed"]))), plus, status[:200])
+            result = result._replace(by_statement="official" in fields)
         elif isinstance(base := fields.get("base_status", fields.get("status")), str):
             result = _Result(code, base == "pass", None, base)
             if plus is not None:
@@ -149,15 +151,20 @@ def _alike(mine: _Ours, result: _Result) -> bool:
 
 
 def _difference(mine: _Ours, result: _Result) -> tuple[str, str, str] | None:
-    """Both verdicts and our reason, on the tests that both tools ran."""
+    """Both verdicts and our reason, on the tests that both tools ran, and by the same rule."""
     row = mine.row
-    if result.plus is not None and "base_passed" in row:
+    official = "official" in row and not result.by_statement
+    if official:
+        passed, they_passed = row["official"], result.base
+    elif result.plus is not None and "base_passed" in row:
         passed, they_passed = row["passed"], result.plus
     else:
         passed, they_passed = row.get("base_passed", row["passed"]), result.base
     if passed == they_passed:
         return None
-    if not passed:
+    if official and passed != row["passed"]:
+        reason = f"That is by the grader's rule. By the statement it is {'right' if row['passed'] else 'wrong'}."
+    elif not passed:
         reason = f"Our result: {row['result'].removeprefix('failed: ').rstrip('.')}."
     else:
         reason = "It passed the hidden test here." if row["passed"] else "It passed the base inputs here."
@@ -165,4 +172,4 @@ def _difference(mine: _Ours, result: _Result) -> tuple[str, str, str] | None:
         reason += " Their file holds other code for this sample, which was matched by its position."
     elif mine.reply.strip() not in row["solution"]:
         reason += " We ran the code extracted from the reply."
-    return "passed" if passed else row["verdict"], result.status, reason
+    return "passed" if passed else "failed" if row["passed"] else row["verdict"], result.status, reason

@@ -42,17 +42,33 @@ class Results:
 
     def programs(self) -> pd.DataFrame:
         """A row for each sampled program, with its result on the hidden test."""
-        names = ["program", "solution", "passed", "verdict", "message", "base_passed", "extra_share", "logprob"]
+        names = [
+            "program",
+            "solution",
+            "passed",
+            "verdict",
+            "message",
+            "base_passed",
+            "extra_share",
+            "logprob",
+            "official",
+        ]
         rows = [
             (
                 *(*pair, matrix.task_id, matrix.seed, row, code),
                 *(outcome.passed, outcome.verdict.value, outcome.message, outcome.base_passed, outcome.extra_share),
                 matrix.logprobs[row] if matrix.logprobs else None,
+                outcome.official,
             )
             for pair, matrix in self._all()
             for row, (code, outcome) in enumerate(zip(matrix.programs, matrix.hidden, strict=True))
         ]
-        kinds: dict[str, Any] = {"base_passed": "boolean", "extra_share": float, "logprob": float}
+        kinds: dict[str, Any] = {
+            "base_passed": "boolean",
+            "extra_share": float,
+            "logprob": float,
+            "official": "boolean",
+        }
         return pd.DataFrame(rows, columns=[*_PLACE, *names]).astype(kinds)
 
     def cases(self) -> pd.DataFrame:

@@ -17,7 +17,17 @@ from crosstest.records.tasks import read_outlines
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
 from crosstest.report.libraries import MissingLibraries
-from crosstest.report.tables import COVERAGE, LEFT_OUT, MISSING_LIBRARIES, REPLIES, TABLES, USAGE, VERDICTS, WEAK_TESTS
+from crosstest.report.tables import (
+    COVERAGE,
+    LEFT_OUT,
+    MISSING_LIBRARIES,
+    REPLIES,
+    SEVERAL_ANSWERS,
+    TABLES,
+    USAGE,
+    VERDICTS,
+    WEAK_TESTS,
+)
 from crosstest.results.folder import Folder
 from crosstest.results.tables import TableRows
 from crosstest.study.whole import Study
@@ -42,6 +52,8 @@ def count_basis(folder: Folder, study: Study) -> dict[str, pd.DataFrame]:
         for task in checked:
             if task.constant is not None and not task.left_out:
                 rows.add(WEAK_TESTS, dataset=dataset, task_id=task.task_id, answer=task.constant)
+            if task.several_answers and not task.left_out:
+                rows.add(SEVERAL_ANSWERS, dataset=dataset, task_id=task.task_id, evidence=task.several_answers)
         left_out = [task_id for task_id, reason in reasons.items() if reason]
         for task_id in left_out:
             rows.add(LEFT_OUT, dataset=dataset, task_id=task_id, reason=reasons[task_id])

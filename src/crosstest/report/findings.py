@@ -9,7 +9,7 @@ import pandas as pd
 from crosstest.analysis import statistics
 from crosstest.analysis.claims import MIN_TASKS
 from crosstest.display.listings import Listing, fixed, interval
-from crosstest.display.notes import missing_notes, pool_notes
+from crosstest.display.notes import missing_notes, official_notes, pool_notes
 from crosstest.display.sections import Tables, has_cases
 from crosstest.display.text import counted
 from crosstest.records.tables import Table, share
@@ -158,6 +158,7 @@ def notices(study: Study, tables: Tables, without_reference: Mapping[str, int]) 
 
     yield from missing_notes(tables["usage"].to_dict("records"), coverage)
     yield from pool_notes(replies)
+    yield from official_notes(tables["pass_at_k"].to_dict("records") if "pass_at_k" in tables else ())
     yield from notice(
         "The scores are for a subset: {}.",
         [of("scored", "tasks", row) for row in coverage if row["scored"] < row["tasks"] - row["left_out"]],
@@ -194,6 +195,11 @@ def notices(study: Study, tables: Tables, without_reference: Mapping[str, int]) 
     yield from notice(
         "A constant answer passes the hidden test of {}. See the table of such tasks below.",
         [(row, counted(weak[row["dataset"]], "task")) for row in coverage if weak[row["dataset"]]],
+    )
+    several = Counter(tables["several_answers"]["dataset"])
+    yield from notice(
+        "A right program can fail {}, where the test expects one of several right answers. See the table below.",
+        [(row, counted(several[row["dataset"]], "task")) for row in coverage if several[row["dataset"]]],
     )
     refused = tables["usage"].groupby(["dataset", "model"])["refused"].sum()
     yield from notice(

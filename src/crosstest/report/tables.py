@@ -41,6 +41,12 @@ WEAK_TESTS = Table(
     "A program that gives this answer to every input passes the hidden test. These tasks are still scored.",
     text("dataset", "task_id", "answer"),
 )
+SEVERAL_ANSWERS = Table(
+    "several_answers",
+    "Tasks with several right answers",
+    "The hidden test expects one of them, so a right program can fail. These tasks are still scored.",
+    text("dataset", "task_id", "evidence"),
+)
 MISSING_LIBRARIES = Table(
     "missing_libraries",
     "Programs that chose a library that the sandbox lacks",
@@ -60,4 +66,4 @@ USAGE = Table(
         *count("missing"),
     ),
 )
-TABLES = (REPLIES, VERDICTS, COVERAGE, LEFT_OUT, WEAK_TESTS, MISSING_LIBRARIES, USAGE)
+TABLES = (REPLIES, VERDICTS, COVERAGE, LEFT_OUT, WEAK_TESTS, SEVERAL_ANSWERS, MISSING_LIBRARIES, USAGE)

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from crosstest.display.console import plain, text_table
-from crosstest.display.notes import missing_notes, pool_notes
+from crosstest.display.notes import missing_notes, official_notes, pool_notes
 from crosstest.display.text import counted, read_csv
 from crosstest.plan.targets import usage_files
 from crosstest.records.usage import Usage
@@ -21,33 +21,51 @@ __all__ = ["print_audit", "print_selection", "print_summaries"]
 
 _MOST_COLUMNS = 3  # scores with intervals that fit in 80 columns
 _SCORE = ("pass_at_k", "ci_low", "ci_high")
+_NAMED_TASKS = {  # by table
+    "left_out": "the scores leave out {}",
+    "weak_tests": "a constant answer passes {}",
+    "several_answers": "a right program can fail {}, where several answers are right",
+}
 
 
 def print_selection(folder: Folder, tested: bool = True) -> None:
     """Print the scores, and any warning about what they rest on. Without generated tests, selectors seldom differ."""
-    console, weak = Console(highlight=False), defaultdict[str, list[str]](list)
+    console = Console(highlight=False)
     rows = read_csv(folder.table("selection"))
     pairs = {(row["dataset"], row["model"]) for row in rows}
-    plain_rows = _rows(folder, "pass_at_k")
+    plain_rows = _without_repeats(_rows(folder, "pass_at_k"))
     if not rows:
         console.print("No task was scored, so there is no selector table.")
-    if not tested or any(row["tests"] == "base" for row in plain_rows):
+    if not tested or any(row["tests"] != "all" for row in plain_rows):
         _print_scores(console, plain_rows, "tests")
     scores = {(row["dataset"], row["model"], row["pass_at_k"]) for row in rows if _is_a_pick(row)}
     if tested or len(scores) > len(pairs):
         _print_scores(console, rows, "selector")
     for sentence in missing_notes(_rows(folder, "usage"), _rows(folder, "coverage")):
         console.print(Text("Warning: ", "yellow") + plain(sentence))
-    for sentence in pool_notes(_rows(folder, "replies")):
+    for sentence in (*official_notes(plain_rows), *pool_notes(_rows(folder, "replies"))):
         console.print(Text("Note: ", "yellow") + plain(sentence))
     for caution in cautions(folder):
         console.print(Text("Warning: ", "yellow") + plain(caution.sentence(named=len(pairs) > 1)))
-    for row in _rows(folder, "weak_tests"):
-        weak[row["dataset"]].append(row["task_id"])
-    for dataset, ids in weak.items():
-        named = ", ".join(ids[:3]) + f" and {len(ids) - 3} more" * (len(ids) > 3)
-        sentence = f"a constant answer passes {counted(len(ids), 'task')} of {dataset}: {named}. See weak_tests.csv."
-        console.print(Text("Note: ", "yellow") + plain(sentence))
+    for table, wording in _NAMED_TASKS.items():
+        by_dataset = defaultdict[str, list[str]](list)
+        for row in _rows(folder, table):
+            by_dataset[row["dataset"]].append(row["task_id"])
+        for dataset, ids in by_dataset.items():
+            named = ", ".join(ids[:3]) + f" and {len(ids) - 3} more" * (len(ids) > 3)
+            sentence = wording.format(f"{counted(len(ids), 'task')} of {dataset}")
+            console.print(Text("Note: ", "yellow") + plain(f"{sentence}: {named}. See {table}.csv."))
+
+
+def _without_repeats(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    """A model's official scores are shown only if they differ from ours."""
+    ours = {(row["dataset"], row["model"], row["k"]): row["pass_at_k"] for row in rows if row["tests"] == "all"}
+    differing = {
+        (row["dataset"], row["model"])
+        for row in rows
+        if row["tests"] == "official" and row["pass_at_k"] != ours[row["dataset"], row["model"], row["k"]]
+    }
+    return [row for row in rows if row["tests"] != "official" or (row["dataset"], row["model"]) in differing]
 
 
 def print_summaries(folder: Folder, study: Study) -> None:
