@@ -6,7 +6,7 @@ import json
 import pytest
 
 from crosstest.datasets.other_tools import sample_rows, zipfile
-from crosstest.datasets.samples import read_entries
+from crosstest.datasets.samples import read_entries, samples_of
 from crosstest.errors import InputError
 from crosstest.records.tasks import Task
 
@@ -31,7 +31,7 @@ def batch_row(number, code, status=200):
 
 WITH_VERDICTS = {
     "lm-evaluation-harness": lines(
-        {"doc": {"task_id": n}, "resps": [["x"]], "filtered_resps": [[code]], "pass@1": float(ok)}
+        {"doc": {"task_id": n}, "resps": [[code]], "filtered_resps": [["x"]], "pass@1": float(ok)}
         for n, code, ok in GIVEN
     ),
     "Inspect": json.dumps({"version": 2, "eval": {}, "samples": [inspect_sample(*row) for row in GIVEN]}, indent=2),
@@ -110,3 +110,32 @@ def test_a_file_that_cannot_be_scored_says_why(tmp_path, text, message):
     (tmp_path / "file").write_text(text)
     with pytest.raises(InputError, match=message):
         read(tmp_path / "file")
+
+
+def test_evalplus_older_results_give_verdicts_and_say_that_they_hold_no_code(tmp_path):
+    task = {"nfiles": 2, "base": [["failed", []], ["success", [1]]], "plus": [["timed out", []], ["success", [1]]]}
+    (path := tmp_path / "file").write_text(json.dumps({"date": "", "eval": {"Set/1": task}}))
+    statuses = [(row.fields["base_status"], row.fields["plus_status"]) for row in sample_rows(path)]
+    assert statuses == [("fail", "timeout"), ("pass", "pass")]
+    with pytest.raises(InputError, match="verdicts and no code"):
+        read(path)
+    path.write_text(json.dumps({"eval": {"Set/1": task | {"plus": [], "files": ["a", "b"]}}}))
+    assert read(path) == [("Set/1", ["a"]), ("Set/1", ["b"])]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        {"response": None, "error": {"code": "batch_expired"}},
+        {"error": {"code": "batch_expired"}},
+        {"response": None, "error": None},
+        {"response": {"status_code": 502, "body": "Bad gateway"}},
+        {"response": {"status_code": 200, "body": {"choices": []}}},
+    ],
+)
+def test_a_batch_keeps_its_token_counts_and_a_failed_row_is_missing(tmp_path, failure):
+    answered = batch_row(1, "pass")
+    answered["response"]["body"]["usage"] = {"prompt_tokens": 30, "completion_tokens": 7}
+    (path := tmp_path / "file").write_text(lines([{"custom_id": "Set/12-0", **failure}, answered]))
+    replies = [sample.reply for sample in samples_of(read_entries(path, "program", TASKS), "d", "program", [0])]
+    assert [(each.missing, each.prompt_tokens, each.reply_tokens) for each in replies] == [(True, 0, 0), (False, 30, 7)]

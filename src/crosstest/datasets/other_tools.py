@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from crosstest.errors import InputError
 from crosstest.records.replies import MISSING
+from crosstest.system.bad_rows import BadRows, noted_in
 from crosstest.system.rows import MAX_DOCUMENT, MAX_RECORD, Row, first_bytes, opening, read_rows, read_text
 
 if sys.version_info >= (3, 14):
@@ -22,6 +23,12 @@ else:
 Fields = dict[str, Any]
 
 _FAULTS = (MISSING, "error", "abort")  # finish reasons of a request that the host gave up on
+_TOKEN_COUNTS = {
+    "prompt_tokens": "prompt_tokens",
+    "input_tokens": "prompt_tokens",
+    "completion_tokens": "reply_tokens",
+    "output_tokens": "reply_tokens",
+}
 _NO_REPLY = {"completion": "", "finish_reason": MISSING}
 
 
@@ -39,9 +46,24 @@ class Place(NamedTuple):
 
 def _evalplus(document: Fields) -> Iterator[Fields]:
     for task_id, results in document["eval"].items():
+        if isinstance(results, dict):
+            yield from ({"task_id": task_id, **result} for result in _older_evalplus(results))
+            continue
         for result in results:
             statuses = {name: result[name] for name in ("status", "base_status", "plus_status") if name in result}
-            yield {"task_id": task_id, "solution": result.get("solution"), **statuses}
+            yield {"task_id": task_id, **({"solution": result["solution"]} if "solution" in result else {}), **statuses}
+
+
+def _older_evalplus(results: Fields) -> Iterator[Fields]:
+    """A task has a list of statuses for each set of inputs, and seldom the code."""
+    words = {"success": "pass", "failed": "fail", "timed out": "timeout"}
+    columns = {
+        f"{name}_status": [words.get(status, status) for status, _ in results[name]]
+        for name in ("base", "plus")
+        if name == "base" or results.get(name)
+    } | ({"solution": results["files"]} if results.get("files") else {})
+    for values in zip(*columns.values(), strict=True):
+        yield dict(zip(columns, values, strict=True))
 
 
 def _inspect(log: Fields) -> Iterator[Fields]:
@@ -58,14 +80,24 @@ def _inspect(log: Fields) -> Iterator[Fields]:
 
 
 def _openai_batch(row: Fields) -> Iterator[Fields]:
-    if row.get("error") or row["response"]["status_code"] != 200 or row["response"]["body"].get("error"):
-        yield {"task_id": row["custom_id"], "custom_id": row["custom_id"], **_NO_REPLY}
+    ids, response = {"task_id": row["custom_id"], "custom_id": row["custom_id"]}, row.get("response") or {}
+    body = response["body"] if isinstance(response.get("body"), dict) else {}
+    failed = row.get("error") or response.get("status_code", 200) != 200
+    if failed or body.get("error") or body.get("status") in ("failed", "cancelled") or not _has_reply(body):
+        yield ids | _NO_REPLY
         return
-    body = row["response"]["body"]
     parts = [part for item in body.get("output", ()) if item["type"] == "message" for part in item["content"]]
     ending = "length" if body.get("status") == "incomplete" else "stop"
+    usage = body.get("usage") or {}
+    # The counts are those of the whole request, so they go with its first choice.
+    tokens = {ours: usage[name] for name, ours in _TOKEN_COUNTS.items() if name in usage}
     for choice in body.get("choices") or [{"message": {"content": parts}, "finish_reason": ending}]:
-        yield {"task_id": row["custom_id"], "custom_id": row["custom_id"], **_choice(choice)}
+        yield ids | _choice(choice) | tokens
+        tokens = {}
+
+
+def _has_reply(body: Fields) -> bool:
+    return bool(body.get("choices")) or "output" in body
 
 
 def _choice(choice: Fields) -> Fields:
@@ -79,7 +111,9 @@ def _choice(choice: Fields) -> Fields:
 
 
 def _lm_evaluation_harness(row: Fields) -> Iterator[Fields]:
-    texts = [text for part in row["filtered_resps"] for text in (part if isinstance(part, list) else [part])]
+    """The raw replies, since that tool's own extraction loses right programs."""
+    replies = row.get("resps") or row["filtered_resps"]
+    texts = [text for part in replies for text in (part if isinstance(part, list) else [part])]
     score = row.get("pass@1", row.get("pass_at_1"))  # a mean, which gives each verdict only if it is 0 or 1
     for text in texts:
         yield {
@@ -100,7 +134,7 @@ def _opencompass(predictions: Fields) -> Iterator[Fields]:
 
 def _multipl_e(problem: Fields) -> Iterator[Fields]:
     if problem["language"] not in ("py", "python"):
-        raise ValueError(f"its language is {problem['language']}, and only Python can be run")
+        raise InputError(f"its language is {problem['language']}, and only Python can be run")
     task_id = "/".join(problem["name"].split("_")[:2])
     for completion in problem.get("completions", ()):
         yield {"task_id": task_id, "solution": problem["prompt"] + completion}
@@ -132,10 +166,14 @@ FORMATS = (
     Format("EvalPlus", lambda row: isinstance(row.get("eval"), dict), _evalplus),
     Format(
         "OpenAI's batch API",
-        lambda row: "custom_id" in row and "response" in row and "task_id" not in row,
+        lambda row: "custom_id" in row and {"response", "error"} & set(row) and "task_id" not in row,
         _openai_batch,
     ),
-    Format("lm-evaluation-harness", lambda row: "filtered_resps" in row, _lm_evaluation_harness),
+    Format(
+        "lm-evaluation-harness",
+        lambda row: "filtered_resps" in row or {"resps", "doc"} <= set(row),
+        _lm_evaluation_harness,
+    ),
     Format("OpenCompass", lambda row: row and all(map(str.isdecimal, row)), _opencompass),
     Format(
         "MultiPL-E",
@@ -149,18 +187,29 @@ FORMATS = (
 )
 
 
-def sample_rows(path: Path, convert: bool = True) -> Iterator[Row]:
+def sample_rows(path: Path, convert: bool = True, bad: BadRows | None = None) -> Iterator[Row]:
     """The rows of a file or folder. Those of a known tool are converted, and any others are left as they are."""
-    for row in _rows(path):
+    first_filter = None
+    for row in _rows(path, bad):
         tool = next((each for each in FORMATS if each.fits(row.fields)), None) if convert else None
-        try:
-            yield from (Row(row.place, fields) for fields in tool.read(row.fields)) if tool else [row]
-        except (KeyError, TypeError, AttributeError, IndexError, ValueError) as error:
-            fault = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise InputError(f"{row.place}: cannot be read as a file of {tool and tool.name}: {fault}.") from None
+        if tool and "resps" in row.fields:  # lm-evaluation-harness repeats its replies for each of its filters
+            first_filter = first_filter or row.fields.get("filter")
+            if row.fields.get("filter") != first_filter:
+                continue
+        with noted_in(bad):
+            yield from _converted(row, tool) if tool else [row]
 
 
-def _rows(path: Path) -> Iterator[Row]:
+def _converted(row: Row, tool: Format) -> Iterator[Row]:
+    try:
+        yield from (Row(row.place, fields) for fields in tool.read(row.fields))
+    except (KeyError, TypeError, AttributeError, IndexError, ValueError) as error:
+        fault = f"it has no {error}" if isinstance(error, KeyError) else "a field has another form than that tool's"
+        said = error if isinstance(error, InputError) else fault
+        raise InputError(f"{row.place}: cannot be read as a file of {tool.name}: {said}.") from None
+
+
+def _rows(path: Path, bad: BadRows | None) -> Iterator[Row]:
     if path.is_dir():
         yield from _folder(path)
     elif first_bytes(path).startswith(b"PK") and (log := _inspect_archive(path)):
@@ -171,7 +220,7 @@ def _rows(path: Path) -> Iterator[Row]:
         yield from _lists_in_order(path)
     else:
         one_document = start.startswith(('{"0":', '{"date":', '{"version":', '{"eval":'))
-        yield from read_rows(path, MAX_DOCUMENT if one_document else MAX_RECORD)
+        yield from read_rows(path, MAX_DOCUMENT if one_document else MAX_RECORD, bad)
 
 
 def _lists_in_order(path: Path) -> Iterator[Row]:

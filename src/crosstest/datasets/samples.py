@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from crosstest.datasets.other_tools import is_missing, sample_rows
+from crosstest.datasets.other_tools import Place, is_missing, sample_rows
 from crosstest.datasets.task_ids import TaskIds, written_id
 from crosstest.errors import InputError, suggest
 from crosstest.records.replies import MISSING, Form, Reply, Sample
 from crosstest.records.tasks import Task
+from crosstest.system.bad_rows import BadRows
 from crosstest.system.rows import Row
 from crosstest.system.sheets import column_name, listed, scalar
 
@@ -46,6 +47,10 @@ class SampleRow(NamedTuple):
         return self._whole_number("seed")
 
     @property
+    def tokens(self) -> dict[str, int]:
+        return {name: max(0, self._whole_number(name) or 0) for name in ("prompt_tokens", "reply_tokens")}
+
+    @property
     def missing_from_pool(self) -> int:
         """The programs of its task and seed that have no row, because they are missing."""
         count = (self._whole_number("missing") or 0) if self.ours else 0
@@ -69,49 +74,61 @@ def read_entries(
     column: str | None = None,
     chosen: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[SampleRow]:
-    """The rows of a file, each placed in every dataset that has its task."""
+    """The rows of a file, each placed in every dataset that has its task. Its bad rows are named at the end.
+
+    With no `tasks`, any id will do.
+    """
     ids = {
         name: TaskIds([task.task_id for task in among], (chosen or {}).get(name, ())) for name, among in tasks.items()
     }
     first, answered = None, False
-    for row in sample_rows(path, convert=column is None):
-        first, answered = first or row.place, answered or not is_missing(row.fields)
-        if column is None and "prompt" in row.fields and isinstance(row.fields.get("samples"), list):
-            yield _codet_entry(row, kind, tasks)
-            continue
-        named = column and (column_name(column) if row.tabular else column)
-        if is_missing(row.fields):  # such a row need have no text
-            row.fields[named := named or "completion"] = ""
-        name = named or _code_column(row, kind)
-        homes = {dataset: found for dataset in ids if (found := ids[dataset].find(row))}
-        # An id that is spelt as one dataset has it belongs to no other.
-        homes = {dataset: found for dataset, found in homes.items() if found == row.fields.get("task_id")} or homes
-        if len(set(homes.values())) > 1:
-            raise InputError(
-                f"{row.place}: this could be {' or '.join(homes.values())}. Write the id in full, or give the model "
-                "`datasets`."
-            )
-        if not homes:
-            task_id = written_id(row)
-            known = [task.task_id for among in tasks.values() for task in among]
-            numbered = [name for name in known if name.endswith(f"/{task_id}")]
-            raise InputError(
-                f"{row.place}: {task_id[:200]!r} is not a task of {' or '.join(tasks)}. "
-                f"Correct the id, or name the dataset that has it. {suggest(task_id[:200], numbered or known)}"
-            )
-        if kind == "suite" and name in row.fields:
-            row.fields[name] = _as_text(listed(row.fields[name]) if row.tabular else row.fields[name])
-        texts = _texts(row, name)
-        several = isinstance(row.fields[name], list)
-        if kind == "suite" and name == "tests":
-            texts = ["\n\n".join(texts)]
-        used = {"task_id", name} if several or name == "solution" or kind == "suite" else {"task_id"}
-        extra = {key: value for key, value in row.fields.items() if key not in used}
-        yield SampleRow(homes, "solution" if name in ("solution", "tests") else "completion", texts, extra, row.place)
+    with BadRows() as bad:
+        for row in sample_rows(path, column is None, bad):
+            first, answered = first or row.place, answered or not is_missing(row.fields)
+            with bad.noting():
+                yield _entry(row, kind, tasks, ids, column)
     if first is None:
         raise InputError(f"{path}: there are no samples in it. Give a file with a row for each sample.")
     if not answered:
         raise InputError(f"{first}: this request failed, and so did all the others in the file. Send them again.")
+
+
+def _entry(
+    row: Row, kind: Kind, tasks: Mapping[str, Sequence[Task]], ids: dict[str, TaskIds], column: str | None
+) -> SampleRow:
+    if column is None and "prompt" in row.fields and isinstance(row.fields.get("samples"), list):
+        return _codet_entry(row, kind, tasks)
+    named = column and (column_name(column) if row.tabular else column)
+    if is_missing(row.fields):  # such a row need have no text
+        row.fields[named := named or "completion"] = ""
+    name = named or _code_column(row, kind)
+    if not tasks and not isinstance(row.fields.get("task_id"), Place):
+        written_id(row)
+    homes = {dataset: found for dataset in ids if (found := ids[dataset].find(row))}
+    # An id that is spelt as one dataset has it belongs to no other.
+    homes = {dataset: found for dataset, found in homes.items() if found == row.fields.get("task_id")} or homes
+    if len(set(homes.values())) > 1:
+        raise InputError(
+            f"{row.place}: this could be {' or '.join(homes.values())}. Write the id in full, or give the model "
+            "`datasets`."
+        )
+    if tasks and not homes:
+        task_id = written_id(row)
+        known = [task.task_id for among in tasks.values() for task in among]
+        numbered = [name for name in known if name.endswith(f"/{task_id}")]
+        raise InputError(
+            f"{row.place}: {task_id[:200]!r} is not a task of {' or '.join(tasks)}. "
+            f"Correct the id, or name the dataset that has it. {suggest(task_id[:200], numbered or known)}"
+        )
+    if kind == "suite" and name in row.fields:
+        row.fields[name] = _as_text(listed(row.fields[name]) if row.tabular else row.fields[name])
+    texts = _texts(row, name)
+    several = isinstance(row.fields[name], list)
+    if kind == "suite" and name == "tests":
+        texts = ["\n\n".join(texts)]
+    used = {"task_id", name} if several or name == "solution" or kind == "suite" else {"task_id"}
+    extra = {key: value for key, value in row.fields.items() if key not in used}
+    return SampleRow(homes, "solution" if name in ("solution", "tests") else "completion", texts, extra, row.place)
 
 
 def pool_seeds(entries: Iterable[SampleRow]) -> list[int]:
@@ -148,6 +165,8 @@ def samples_of(entries: Iterable[SampleRow], dataset: str, kind: Kind, seeds: Se
         replies = [
             Reply(text=text, finish_reason=reason if isinstance(reason, str) else "stop") for text in entry.texts
         ]
+        if replies and not entry.missing:
+            replies[0] = replies[0].model_copy(update=entry.tokens)
         used = {"seed": seeds is None, "missing": entry.ours}
         extra = {key: value for key, value in entry.extra.items() if not used.get(key)}
         for seed in seeds or [entry.seed or 0]:
@@ -172,6 +191,11 @@ def _code_column(row: Row, kind: Kind) -> str:
         raise InputError(f"{row.place}: both `completion` and `response` could hold the code. {remedy}")
     if names := present or [name for name in _COLUMNS[kind] if name in row.fields]:
         return names[0]
+    if "base_status" in row.fields:
+        raise InputError(
+            f"{row.place}: these results of EvalPlus hold verdicts and no code. Score the file of samples that they "
+            "were made from, and then give this one to `crosstest diff`."
+        )
     remedy = _SET_COLUMN if kind == "program" else "Name it `tests`."
     raise InputError(
         f"{row.place}: no code was found under {', '.join(f'`{name}`' for name in _COLUMNS[kind])}; "
@@ -213,7 +237,7 @@ def _codet_entry(row: Row, kind: Kind, tasks: Mapping[str, Sequence[Task]]) -> S
             )
         if longest:
             homes[dataset] = longest[0]
-    if not homes:
+    if tasks and not homes:
         raise InputError(
             f"{row.place}: this `prompt` does not start with the prompt of any task of {' or '.join(tasks)}. Use the "
             "tasks that were sampled from; for CodeT's published samples, HumanEval_for_code_generation.jsonl."

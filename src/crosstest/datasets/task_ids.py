@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from crosstest.datasets.benchmarks import BENCHMARKS
 from crosstest.datasets.other_tools import Place
 from crosstest.errors import InputError
 from crosstest.system.rows import Row, text_id
@@ -23,10 +24,14 @@ class TaskIds:
         """`HumanEval/2` may be written `humaneval_2` or `2`. A batch's id may go on, as in `HumanEval/2-sample-7`."""
         if isinstance(place := row.fields.get("task_id"), Place):
             if place.of not in self._orders or place.number >= place.of:
+                fewer = place.of < max(self._orders)
+                fitting = " or ".join(name for name, each in BENCHMARKS.items() if each.size == place.of)
                 raise InputError(
                     f"{row.place}: the file has no ids, only an order, and its {place.of} entries are not one for each "
-                    f"of the {max(self._orders)} tasks. If they are for the first {place.of}, set the dataset's "
-                    f"`limit` to {place.of}. Otherwise name them with its `tasks`."
+                    f"of the {max(self._orders)} tasks. "
+                    + (f"If they are for {fitting}, use that benchmark. " if fitting else "")
+                    + (f"If they are for the first {place.of}, set the dataset's `limit` to {place.of}. " * fewer)
+                    + "Otherwise give a dataset, or its `tasks`, with exactly the tasks that were sampled."
                 )
             return self._orders[place.of][place.number]
         name = written_id(row)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from crosstest.errors import InputError
 from crosstest.system import sheets
+from crosstest.system.bad_rows import BadRows, noted_in
 
 MAX_RECORD = 32 * 2**20  # characters
 MAX_DOCUMENT = 512 * 2**20  # characters in a file that has to be read whole; JSONL and Parquet are streamed
@@ -53,8 +54,11 @@ def read_text(path: Path) -> str:
     return _whole(path, _lines(path, MAX_DOCUMENT + 1))
 
 
-def read_rows(path: Path, max_record: int = MAX_RECORD) -> Iterator[Row]:
-    """The rows of a JSONL, JSON, Parquet, CSV, TSV or Excel file. The contents tell which, not the name."""
+def read_rows(path: Path, max_record: int = MAX_RECORD, bad: BadRows | None = None) -> Iterator[Row]:
+    """The rows of a JSONL, JSON, Parquet, CSV, TSV or Excel file. The contents tell which, not the name.
+
+    Given `bad`, a broken line of JSONL is noted there, and the lines after it are still read.
+    """
     if (start := first_bytes(path)).startswith(b"PAR1"):
         return _parquet(path, max_record)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -65,7 +69,7 @@ def read_rows(path: Path, max_record: int = MAX_RECORD) -> Iterator[Row]:
         table = sheets.delimited(path, lambda: _lines(path, max_record), max_record)
         if table is None and {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes}:
             raise sheets.no_header(path)
-    return (Row(*record, tabular=True) for record in sheets.records(table)) if table else _json(path, max_record)
+    return (Row(*record, tabular=True) for record in sheets.records(table)) if table else _json(path, max_record, bad)
 
 
 def first_bytes(path: Path) -> bytes:
@@ -110,7 +114,7 @@ def _whole(path: Path, lines: Iterable[str]) -> str:
     return text.getvalue()
 
 
-def _json(path: Path, max_record: int) -> Iterator[Row]:
+def _json(path: Path, max_record: int, bad: BadRows | None) -> Iterator[Row]:
     lines, first = _lines(path, max_record + 1), True
     for number, line in enumerate(lines, 1):
         start = _skip(line, 0)
@@ -120,10 +124,13 @@ def _json(path: Path, max_record: int) -> Iterator[Row]:
             yield from _values(path, _whole(path, chain([line], lines)), number, max_record)
         elif len(line) > max_record:
             raise _too_long(f"{path}:{number}", max_record)
-        elif line.startswith("[", start):
-            raise InputError(f"{path}:{number}: this is an array, not an object. {_FORMATS}")
         else:
-            yield from _values(path, line.rstrip(), number, max_record)
+            rows: list[Row] = []
+            with noted_in(None if first and not line.startswith("{", start) else bad):  # it may be no JSON at all
+                if line.startswith("[", start):
+                    raise InputError(f"{path}:{number}: this is an array, not an object. {_FORMATS}")
+                rows += _values(path, line.rstrip(), number, max_record)
+            yield from rows
         first = False
 
 
