@@ -76,7 +76,8 @@ def test_variants_of_a_claim_are_summed_up(findings, expected, headline, tally):
     claim = Hypothesis("Soft beats hard", "ratio", unit="")
     findings = [{"s": "supported", "c": "contradicted", "i": "inconclusive"}[letter] for letter in findings]
     outcomes = [
-        ClaimResult(claim, str(n), "d", "m", 0.5 * (n == 0), -1, 1, finding) for n, finding in enumerate(findings)
+        ClaimResult(claim, str(n), "d", "m", 0.5 * (n == 0), -1, 1, finding, 20, 0.01)
+        for n, finding in enumerate(findings)
     ]
     (topic,) = topics(outcomes, named=True)
     effects = "The ratio runs from +0.00 [\u22121.00,\xa01.00] to +0.50 [\u22121.00,\xa01.00]."
@@ -105,7 +106,7 @@ def test_variants_of_a_claim_are_summed_up(findings, expected, headline, tally):
     ],
 )
 def test_a_single_claim_is_a_sentence(claim, headline, summary):
-    (topic,) = topics([ClaimResult(claim[0], "", "d", "m", *claim[1:])], named=False)
+    (topic,) = topics([ClaimResult(claim[0], "", "d", "m", *claim[1:], 12, 0.01, 0.01)], named=False)
     assert (topic.headline, topic.summary) == (headline, summary)
 
 

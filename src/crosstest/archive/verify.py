@@ -41,7 +41,14 @@ def verify_archive(path: Path, execution: Execution | None, run_selectors: bool 
         if format_of(folder.root) == 1 and study.selection.selectors is None:
             unchecked.append("adaptive")  # it was not yet one of the defaults
         sound = _passes("Sources", "every reply and input that the study recorded is there", _lacking(folder, study))
-        sound &= _passes("Tables", f"all recomputed from the verdicts, to {TOLERANCE:g}", _recompute(folder, unchecked))
+        superseded = _superseded_columns(folder)
+        differences = _recompute(folder, unchecked, superseded)
+        sound &= _passes("Tables", f"all recomputed from the verdicts, to {TOLERANCE:g}", differences)
+        if superseded:
+            print(
+                "Not compared: the intervals and the claims' findings, which an earlier release made by a bootstrap "
+                "that is too narrow with few tasks. For today's, unpack the archive and run its study.yaml."
+            )
         if study.selection.own and not run_selectors:
             print(
                 f"Not recomputed: the rows of {', '.join(unchecked)}. That is the archive's own code, which would run "
@@ -78,7 +85,13 @@ def _lacking(folder: Folder, study: Study) -> Iterator[str]:
             yield f"{source}: it, or a file that it reads, is not the one that the study ran with"
 
 
-def _recompute(folder: Folder, unchecked: list[str]) -> Iterator[str]:
+def _superseded_columns(folder: Folder) -> list[str]:
+    """Intervals changed in the release that gave the claims a p-value."""
+    claims = folder.table("claims")
+    return [] if claims.exists() and "p_value" in read_table(claims) else ["ci_low", "ci_high", "finding"]
+
+
+def _recompute(folder: Folder, unchecked: list[str], superseded: list[str]) -> Iterator[str]:
     """The workflow's own scoring rules make the tables again from the archived views, but for some selectors' rows."""
     study = read_study(folder)
     if unchecked:
@@ -106,7 +119,7 @@ def _recompute(folder: Folder, unchecked: list[str]) -> Iterator[str]:
         if snakemake(folder, folder.study, shipped_profile("local"), [*targets, "--allowed-rules", *rules], file, file):
             raise JobError(f"The tables cannot be recomputed. {failure_reasons(folder, log)}")
     for path, table in archived.items():
-        if problem := _difference(table, read_table(path)):
+        if problem := _difference(table.drop(columns=superseded, errors="ignore"), read_table(path)):
             yield f"tables/{path.name}: {problem}"
 
 

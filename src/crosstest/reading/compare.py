@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from crosstest.analysis.claims import MIN_TASKS
-from crosstest.analysis.statistics import interval
+from crosstest.analysis.statistics import paired_difference
 from crosstest.display.notes import missing_notes, pool_notes
 from crosstest.display.text import counted, read_csv, visible
 from crosstest.errors import InputError, suggest
@@ -36,17 +35,15 @@ def compare(results: Results, first: str, second: str, selector: str, k: int, da
         if gaps.empty:
             yield f"{name}: no task has a {selector} score for both."
             continue
-        found, means = interval(gaps), [100 * side[selector, k][gaps.index].mean() for side in (a, b)]
+        found, means = paired_difference(gaps), [100 * side[selector, k][gaps.index].mean() for side in (a, b)]
         measure = f"pass@{k}" + f" with {selector}" * (selector != "random")
         yield f"{name}: {measure} on the {counted(found.tasks, 'task')} that both have"
         yield f"  {first}: {means[0]:.1f}   {second}: {means[1]:.1f}"
         yield (
             f"  Difference, {first} less {second}: {100 * found.value:+.1f} points, "
-            f"95% interval [{100 * found.low:.1f}, {100 * found.high:.1f}]"
+            f"95% interval [{100 * found.low:.1f}, {100 * found.high:.1f}], p = {found.p_value:.2g}"
         )
         yield from (f"  {visible(note)}" for note in _notes(results, name, (first, second)))
-        if found.tasks < MIN_TASKS:
-            yield f"  Under {MIN_TASKS} tasks the interval is rough."
         for word, tasks in (("won", gaps[gaps > 0]), ("lost", gaps[gaps < 0])):
             ordered = tasks.abs().sort_values(ascending=False, kind="stable").index
             yield visible(

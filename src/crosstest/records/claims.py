@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from crosstest.records.tables import Table, Unit, number, text
+from crosstest.records.tables import Table, Unit, count, number, text
 
 Finding = Literal["supported", "contradicted", "inconclusive"]
 
@@ -26,6 +26,9 @@ class ClaimResult(NamedTuple):
     ci_low: float
     ci_high: float
     finding: Finding
+    tasks: int
+    p_value: float  # for an effect of zero; but if the interval is within a `near_zero` margin, for one outside it
+    p_adjusted: float = float("nan")  # allowing for all the comparisons that test the hypothesis
 
     @property
     def statement(self) -> str:
@@ -39,6 +42,13 @@ class ClaimResult(NamedTuple):
 CLAIMS = Table(
     "claims",
     "Every claim",
-    "Effects are in the unit that ends each claim, and shares are fractions.",
-    (*text("claim", "dataset", "model"), *number("effect", interval=True), *text("finding")),
+    "Effects are in the unit that ends each claim, and shares are fractions. `p adjusted` allows for the number of "
+    "rows that test the same claim, and decides the finding.",
+    (
+        *text("claim", "dataset", "model"),
+        *number("effect", interval=True),
+        *text("finding"),
+        *count("tasks"),
+        *number("p_value", "p_adjusted"),
+    ),
 )

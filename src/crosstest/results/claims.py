@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from crosstest.analysis.claims import allowing_for_number
 from crosstest.records.claims import CLAIMS, ClaimResult, Hypothesis
 from crosstest.results.tables import read_table, write_table
 
 
 def write_outcomes(path: Path, outcomes: Iterable[ClaimResult]) -> None:
-    rows = [{"claim": one.claim, **one._asdict(), **one.hypothesis._asdict()} for one in outcomes]
+    rows = [{"claim": one.claim, **one._asdict(), **one.hypothesis._asdict()} for one in allowing_for_number(outcomes)]
     write_table(path, pd.DataFrame(rows, columns=[*CLAIMS.header, "variant", *Hypothesis._fields]))
 
 

@@ -143,7 +143,7 @@ def noisy_tasks(study, tasks, right, wrong):
     ("tasks", "right", "wrong", "soft", "maxpass"),
     [
         (40, 0.6, 0.2, "supported", "supported"),
-        (40, 0.2, 0.6, "contradicted", "contradicted"),
+        (40, 0.1, 0.4, "contradicted", "contradicted"),
         (40, 0.5, 0.5, "inconclusive", "inconclusive"),
         (19, 0.6, 0.2, "inconclusive", "inconclusive"),
     ],

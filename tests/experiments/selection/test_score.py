@@ -18,9 +18,9 @@ def test_the_table_averages_seeds_within_tasks(study):
     score(study.folder, [pair], Selection(k=[2, 1, 2], selectors=["oracle", "last", "maxpass_soft", "random"]))
     assert study.folder.table("selection").read_text() == (
         "dataset,model,selector,k,pass_at_k,ci_low,ci_high\n"
-        "d,m,random,1,0.25,0,0.5\n"
-        "d,m,random,2,0.416666666667,0,0.833333333333\n"
-        "d,m,maxpass_soft,1,0.375,0,0.75\n"
+        "d,m,random,1,0.25,0,1\n"
+        "d,m,random,2,0.416666666667,0,1\n"
+        "d,m,maxpass_soft,1,0.375,0,1\n"
         "d,m,maxpass_soft,2,0.5,0,1\n"
         "d,m,oracle,1,0.5,0,1\n"
         "d,m,oracle,2,0.5,0,1\n"
@@ -48,17 +48,18 @@ def test_claims_are_joined_in_order(study):
     nan = float("nan")
     write_outcomes(
         study.folder.claims("a"),
-        [ClaimResult(Hypothesis("A, b", "x"), "", "007", "=m", -0.5, -1, -0.25, "contradicted")],
+        [ClaimResult(Hypothesis("A, b", "x"), "", "007", "=m", -0.5, -1, -0.25, "contradicted", 20, 0.01)],
     )
     write_outcomes(study.folder.claims("b"), [])
     write_outcomes(
-        study.folder.claims("c"), [ClaimResult(Hypothesis("C", "x"), "", "d", "NA", nan, nan, nan, "inconclusive")]
+        study.folder.claims("c"),
+        [ClaimResult(Hypothesis("C", "x"), "", "d", "NA", nan, nan, nan, "inconclusive", 0, nan)],
     )
     join_claims(study.folder, ["a", "b", "c"])
     assert study.folder.table("claims").read_text() == (
-        "claim,dataset,model,effect,ci_low,ci_high,finding\n"
-        '"A, b (x)",007,\'=m,-0.5,-1,-0.25,contradicted\n'
-        "C (x),d,NA,,,,inconclusive\n"
+        "claim,dataset,model,effect,ci_low,ci_high,finding,tasks,p_value,p_adjusted\n"
+        '"A, b (x)",007,\'=m,-0.5,-1,-0.25,contradicted,20,0.01,0.01\n'
+        "C (x),d,NA,,,,inconclusive,0,,\n"
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from crosstest.analysis.claims import judge
-from crosstest.analysis.statistics import interval
+from crosstest.analysis.statistics import DIFFERENCE, Effect, paired_difference
 from crosstest.experiments.backprompting.claims import EXAMPLES_HELP_ORACLE, EXAMPLES_HELP_SELF, EXAMPLES_LOWER_DELTA
 from crosstest.experiments.backprompting.curves import SAMPLING, Curves
 from crosstest.experiments.backprompting.tables import EXAMPLES_GAIN, EXAMPLES_TASKS
@@ -61,6 +61,11 @@ def _paired(with_examples: ByTask, without: ByTask, task_ids: list[str]) -> pd.D
     return pd.DataFrame(columns).reindex(task_ids).dropna()
 
 
+def _change(differences: ByTask, measure: str) -> Effect:
+    """A gain is a difference already, so its change has twice the range."""
+    return paired_difference(differences, (-2, 2) if measure == "gain" else DIFFERENCE)
+
+
 def _tabulate(
     rows: TableRows, rich: Curves, plain: Curves, groups: dict[str, list[str]], overlap: dict[str, str]
 ) -> None:
@@ -71,7 +76,7 @@ def _tabulate(
                 continue
             for kind, task_ids in groups.items():
                 if len(both := _paired(rich.final(arm, measure), plain.final(arm, measure), task_ids)):
-                    means = {**dict(both.mean()), "difference": interval(both["difference"])}
+                    means = {**dict(both.mean()), "difference": _change(both["difference"], measure)}
                     rows.add(EXAMPLES_GAIN, **place, overlap=kind, measure=name, tasks=len(both), **means)
                 if (name, kind) == ("gain", "all"):
                     for task_id, gain, plain_gain, difference in both.itertuples():
@@ -92,4 +97,4 @@ def _outcomes(rich: Curves, plain: Curves, groups: dict[str, list[str]]) -> Iter
         ):
             if rich.arms(feedback) and plain.arms(feedback):
                 change = (rich.pooled(feedback, measure) - plain.pooled(feedback, measure)).reindex(task_ids)
-                yield judge(hypothesis, *rich.pair, interval(change), scope)
+                yield judge(hypothesis, *rich.pair, _change(change, measure), scope)

@@ -8,7 +8,7 @@ import numpy as np
 from crosstest.analysis.ambiguity import ESTIMATORS
 from crosstest.analysis.claims import judge
 from crosstest.analysis.settings import Selection
-from crosstest.analysis.statistics import correlation_interval, interval
+from crosstest.analysis.statistics import correlation_interval, interval, paired_difference, share_interval
 from crosstest.experiments.backprompting.claims import GAIN_FOLLOWS_TESTS, ORACLE_BEATS_SAMPLING, ORACLE_BEATS_SELF
 from crosstest.experiments.backprompting.curves import SAMPLING, ArmName, Curves
 from crosstest.experiments.backprompting.example_gains import compare_examples
@@ -63,22 +63,22 @@ def _tabulate(rows: TableRows, curves: Curves, arm: ArmName, round_: int, select
     tokens = curves[arm, round_, "tokens"].mean()
     for name in (name for name in selectors if (arm, round_, name) in curves):
         rates = curves[arm, round_, name]
-        rows.add(SCORES, **place, selector=name, pass_at_1=interval(rates), tokens=tokens)
+        rows.add(SCORES, **place, selector=name, pass_at_1=share_interval(rates), tokens=tokens)
         if arm != SAMPLING:
             for matched, samples in _equal_budgets(curves, arm, round_, name):
                 rival = _sampling(curves, samples, "random" if name == "last" else name)
                 gains = (rates - rival).dropna()  # missing replies can leave a task with only one of the two
                 if len(gains):
                     scores = {"pass_at_1": rates[gains.index].mean(), "sampling": rival[gains.index].mean()}
-                    rows.add(
-                        GAIN, **place, selector=name, matched=matched, samples=samples, gain=interval(gains), **scores
-                    )
+                    gain = paired_difference(gains)
+                    test = {"gain": gain, "tasks": gain.tasks, "p_value": gain.p_value}
+                    rows.add(GAIN, **place, selector=name, matched=matched, samples=samples, **scores, **test)
     if (arm, round_, "regret") in curves:
-        rows.add(REGRET, **place, regret=interval(curves[arm, round_, "regret"]))
+        rows.add(REGRET, **place, regret=interval(curves[arm, round_, "regret"], (0, round_)))
     for name in (name for name in _ACCURACIES if (arm, round_, name) in curves):
-        rows.add(ACCURACY, **place, measure=name, value=interval(curves[arm, round_, name]))
+        rows.add(ACCURACY, **place, measure=name, value=share_interval(curves[arm, round_, name]))
     for name in (name for name in ESTIMATORS if (arm, round_, name) in curves):
-        rows.add(DELTA, **place, estimator=name, delta=interval(curves[arm, round_, name]))
+        rows.add(DELTA, **place, estimator=name, delta=share_interval(curves[arm, round_, name]))
 
 
 def _equal_budgets(curves: Curves, arm: ArmName, round_: int, selector: str) -> Iterator[tuple[str, float]]:
@@ -106,10 +106,10 @@ def _outcomes(curves: Curves) -> Iterator[ClaimResult]:
     """Each is about the last round's program, with the arms of one kind of feedback averaged."""
     oracle, own = curves.arms("oracle"), curves.arms("self")
     if oracle:
-        gain = interval(curves.pooled("oracle", "gain"))
+        gain = paired_difference(curves.pooled("oracle", "gain"))
         yield judge(ORACLE_BEATS_SAMPLING, *curves.pair, gain)
     if oracle and own:
-        lead = interval(curves.pooled("oracle", "last") - curves.pooled("self", "last"))
+        lead = paired_difference(curves.pooled("oracle", "last") - curves.pooled("self", "last"))
         yield judge(ORACLE_BEATS_SELF, *curves.pair, lead)
     if own:
         trend = correlation_interval(*curves.test_quality().align(curves.pooled("self", "gain")))

@@ -15,13 +15,16 @@ SCORES = Table(
 GAIN = Table(
     "backprompting_gain",
     "Gain after the last round",
-    "`samples` is the number of independent programs that match the arm's rounds or tokens.",
+    "`samples` is the number of independent programs that match the arm's rounds or tokens. Against an oracle "
+    "arm, which writes no suites, sampling is charged for its programs only. Each p-value is for its row alone.",
     (
         *_ROUND,
         *text("selector", "matched"),
         *number("samples"),
         *share("pass_at_1", "sampling"),
         *share("gain", interval=True),
+        *count("tasks"),
+        *number("p_value"),
     ),
 )
 ACCURACY = Table(

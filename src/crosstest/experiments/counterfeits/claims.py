@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from crosstest.analysis import claims
-from crosstest.analysis.statistics import Interval, correlation_interval, interval
+from crosstest.analysis.statistics import Effect, correlation_interval, paired_difference
 from crosstest.experiments.counterfeits.judge_rates import Rates
 from crosstest.records.claims import ClaimResult, Hypothesis
 from crosstest.results.by_task import ByTask
@@ -55,15 +55,15 @@ def judge_claims(
 
 def _effects(
     judge: str, pooled: Rates, by_generator: Mapping[str, Rates], strengths: Mapping[str, float]
-) -> Iterator[tuple[str, Hypothesis, Interval]]:
-    def gap(exercise: str, first: str, second: str) -> Interval:
-        return interval(pooled[exercise, first] - pooled[exercise, second])
+) -> Iterator[tuple[str, Hypothesis, Effect]]:
+    def gap(exercise: str, first: str, second: str) -> Effect:
+        return paired_difference(pooled[exercise, first] - pooled[exercise, second])
 
     def detection(generators: list[str]) -> ByTask:
         rates = {name: by_generator[name]["checking", "counterfeit"] for name in generators if name in by_generator}
         return pd.DataFrame(rates, dtype=float).mean(axis=1)
 
-    yield "checking", ACCEPTS, interval(pooled["accepted", "counterfeit"] - pooled["rejected", "correct"])
+    yield "checking", ACCEPTS, paired_difference(pooled["accepted", "counterfeit"] - pooled["rejected", "correct"])
     yield "prediction", MISPREDICTS, gap("prediction", "correct", "counterfeit_wrong")
     yield "repair", REPAIRS_BADLY, gap("repair", "repair", "resample")
 
@@ -72,7 +72,7 @@ def _effects(
         yield exercise, hypothesis, correlation_interval(points["resample"], points[exercise])
 
     others = [name for name in by_generator if name != judge]
-    yield "checking", OWN_ALIKE, interval(detection([judge]) - detection(others))
+    yield "checking", OWN_ALIKE, paired_difference(detection([judge]) - detection(others))
     ranked = sorted(by_generator, key=strengths.__getitem__)
     differ = bool(ranked) and strengths[ranked[0]] < strengths[ranked[-1]]
-    yield "checking", WEAK_ALIKE, interval(detection(ranked[:1]) - detection(ranked[-1:]) if differ else [])
+    yield "checking", WEAK_ALIKE, paired_difference(detection(ranked[:1]) - detection(ranked[-1:]) if differ else [])

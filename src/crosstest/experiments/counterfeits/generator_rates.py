@@ -10,7 +10,7 @@ import numpy as np
 from crosstest.analysis.choices import scores_of
 from crosstest.analysis.picking import pick_chances
 from crosstest.analysis.settings import Selection
-from crosstest.analysis.statistics import interval
+from crosstest.analysis.statistics import share_interval
 from crosstest.experiments.counterfeits import tables
 from crosstest.experiments.counterfeits.labels import label
 from crosstest.experiments.counterfeits.records import Label, Specimen
@@ -47,11 +47,11 @@ def score_generator(
 
     names = {"dataset": pair[0], "model": pair[1]}
     for name in LABELS if counts else ():
-        rows.add(tables.MINING, **names, label=name, programs=counts[name], share=interval(means[name,]))
+        rows.add(tables.MINING, **names, label=name, programs=counts[name], share=share_interval(means[name,]))
     for selector, name in product([each for each in selectors if (each, "correct") in means], LABELS):
-        rows.add(tables.SELECTION, **names, selector=selector, label=name, share=interval(means[selector, name]))
+        rows.add(tables.SELECTION, **names, selector=selector, label=name, share=share_interval(means[selector, name]))
     for method, name in product(("suite", "valid_cases"), LABELS[:2]):
-        if (rejected := interval(means[method, name])).tasks:
+        if (rejected := share_interval(means[method, name])).tasks:
             way = {"dataset": pair[0], "generator": pair[1], "method": method, "judge": None}
             rows.add(tables.CATCHING, **way, label=name, rejected=rejected, tasks=rejected.tasks)
     rows.add(

@@ -6,7 +6,7 @@ from typing import get_args
 
 import pandas as pd
 
-from crosstest.analysis.statistics import correlation_interval, interval
+from crosstest.analysis.statistics import correlation_interval, share_interval
 from crosstest.experiments.counterfeits import tables
 from crosstest.experiments.counterfeits.records import CallKind, Judgement
 from crosstest.results.by_task import ByTask, TaskMeans
@@ -81,16 +81,16 @@ def add_rows(rows: TableRows, dataset: str, generator: str, judge: str, rates: R
     ):
         for measure in measures:
             if counts := rates.answers.get((exercise, measure)):
-                rate = interval(rates[exercise, measure])
+                rate = share_interval(rates[exercise, measure])
                 sizes = {"tasks": rate.tasks, "answers": counts.total(), "unreadable": counts["unreadable"]}
                 rows.add(table, **names, **{measure_column: measure, rate_column: rate}, **sizes)
         trend = correlation_interval(points["resample"], points[exercise])
         rows.add(tables.DIFFICULTY, **names, exercise=exercise, correlation=trend, tasks=trend.tasks)
     for label in _SET_LABELS:
-        rejected = interval(rates["rejected", label])
+        rejected = share_interval(rates["rejected", label])
         rows.add(tables.CATCHING, **names, method="reading", label=label, rejected=rejected, tasks=rejected.tasks)
         for said in _SAID:
-            share = interval(rates["said", label, said])
+            share = share_interval(rates["said", label, said])
             rows.add(tables.CONFUSION, **names, label=label, said=said, programs=rates.said[label, said], share=share)
     for task_id, point in points.iterrows():
         rows.add(tables.BY_TASK, **names, task_id=task_id, **dict(point))

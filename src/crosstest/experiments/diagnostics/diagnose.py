@@ -17,7 +17,16 @@ from crosstest.analysis.quality import distinct_programs, suite_quality
 from crosstest.analysis.scores import BINS, rank_correlations, reliability, signal_to_noise
 from crosstest.analysis.selectors import FAMILIES, SELECTORS, formula_of
 from crosstest.analysis.settings import Selection
-from crosstest.analysis.statistics import Interval, interval, ratio_interval
+from crosstest.analysis.statistics import (
+    COUNT,
+    SHARE,
+    Effect,
+    interval,
+    paired_difference,
+    ratio_effect,
+    ratio_interval,
+    share_interval,
+)
 from crosstest.experiments.diagnostics import tables as declared
 from crosstest.experiments.diagnostics.claims import MAXPASS_BEATS_MBR, SOFT_BEATS_HARD, SOFT_IS_STEADIER
 from crosstest.records.claims import ClaimResult
@@ -128,11 +137,11 @@ class _Diagnosis:
     def _tabulate_budgets(self) -> None:
         for varied, counts in self.counts.items():
             for count, name in product(counts, self.selectors):
-                rate = interval(self.means[varied, count, name])
+                rate = share_interval(self.means[varied, count, name])
                 self._add(declared.BUDGET, varied=varied, count=count, selector=name, pass_at_1=rate)
         for family, count in product(self.families, self.counts["programs"]):
             soft, hard = (self.means["programs", count, f"{family}_{kind}"] for kind in ("soft", "hard"))
-            rates = {"soft": soft.mean(), "hard": hard.mean(), "difference": interval(soft - hard)}
+            rates = {"soft": soft.mean(), "hard": hard.mean(), "difference": paired_difference(soft - hard)}
             self._add(declared.SOFT_HARD, family=family, programs=count, **rates)
 
     def _tabulate_signal(self) -> None:
@@ -144,15 +153,15 @@ class _Diagnosis:
             else:
                 self._add(declared.SNR, selector=name, snr=geometric_mean, left_out=left_out)
         for name, method in product(self.real, ("spearman", "kendall")):
-            mean = interval(self.means[method, name])
+            mean = interval(self.means[method, name], (-1, 1))
             self._add(declared.RANK_CORRELATION, selector=name, method=method, correlation=mean, tasks=mean.tasks)
 
-    def _log_snr(self, name: str) -> Interval:
-        return ratio_interval(self.means["log_snr", name], self.means["measured", name])
+    def _log_snr(self, name: str) -> Effect:
+        return ratio_effect(self.means["log_snr", name], self.means["measured", name])
 
     def _tabulate_calibration(self) -> None:
         for name in (name for name in self.calibrated if ("brier", name) in self.means):
-            brier, base_rate = interval(self.means["brier", name]), self.means["base_rate", name].mean()
+            brier, base_rate = share_interval(self.means["brier", name]), self.means["base_rate", name].mean()
             self._add(declared.BRIER, selector=name, brier=brier, constant_brier=base_rate * (1 - base_rate))
             for place in range(BINS):
                 programs, scores, right = (self.means["bin", name, place, part] for part in range(3))
@@ -163,11 +172,12 @@ class _Diagnosis:
 
     def _tabulate_tests(self) -> None:
         for name in self.qualities:
-            if (rate := ratio_interval(self.means[name, "count"], self.means[name, "out_of"])).tasks:
+            within = COUNT if name == "cases_per_suite" else SHARE
+            if (rate := ratio_effect(self.means[name, "count"], self.means[name, "out_of"], within)).tasks:
                 self._add(declared.TEST_QUALITY, measure=name, value=rate)
         counts = {name: self.means["aliasing", name] for name in self.aliases}
         for name, by_task in counts.items():
-            self._add(declared.ALIASING, measure=name, value=interval(by_task))
+            self._add(declared.ALIASING, measure=name, value=interval(by_task, COUNT))
         for task_id in self.means["aliasing", "programs"].index:
             self._add(declared.ALIASING_TASKS, task_id=task_id, **{name: counts[name][task_id] for name in counts})
 
@@ -179,7 +189,7 @@ class _Diagnosis:
                 rivals.append((MAXPASS_BEATS_MBR, f"{kind} scores", f"maxpass_{kind}", f"mbr_{kind}"))
         for count in (count for count in counts if count > 1 and count in (_PAPER_PROGRAMS, counts[-1])):
             for hypothesis, subject, better, worse in rivals:
-                lead = interval(self.means["programs", count, better] - self.means["programs", count, worse])
+                lead = paired_difference(self.means["programs", count, better] - self.means["programs", count, worse])
                 yield judge(hypothesis, *self.pair, lead, f"{subject} with {count} programs")
         for name in self.families:
             yield judge(SOFT_IS_STEADIER, *self.pair, self._log_snr(name), name)

@@ -1,21 +1,20 @@
 """Each selector's pass@k, and the comparisons that follow from it."""
 
 from collections import Counter
-from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
 import numpy as np
 
-from crosstest.analysis import statistics
 from crosstest.analysis.choices import scores_of
 from crosstest.analysis.picking import pass_curve
 from crosstest.analysis.settings import Selection
+from crosstest.analysis.statistics import paired_difference, share_interval
 from crosstest.experiments.selection.tables import BY_COLUMN, DIFFERENCES, PASS_AT_K, SELECTION, SWEEPS, TABLES
 from crosstest.generation.settings import Point
 from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import write_view
-from crosstest.results.by_task import ByTask, TaskMeans, add_pass_at_k, measurable_ks, scored_matrices
+from crosstest.results.by_task import TaskMeans, add_pass_at_k, measurable_ks, scored_matrices
 from crosstest.results.selectors import OwnScores, on_task, selectors_of
 from crosstest.results.tables import TableRows
 
@@ -65,41 +64,32 @@ def score(
     for (dataset, model), one in scored.items():
         pair, means = {"dataset": dataset, "model": model}, one.means
         for name, k in ((name, k) for name in one.selectors for k in one.ks):
-            rows.add(SELECTION, **pair, selector=name, k=k, pass_at_k=_interval(means[name, k]))
+            rows.add(SELECTION, **pair, selector=name, k=k, pass_at_k=share_interval(means[name, k]))
         for tests, name in (("base", "on base"), ("all", "random")):
             for k in (k for k in one.unbiased_ks if (name, k) in means):
-                rows.add(PASS_AT_K, **pair, tests=tests, k=k, pass_at_k=_interval(means[name, k]))
+                rows.add(PASS_AT_K, **pair, tests=tests, k=k, pass_at_k=share_interval(means[name, k]))
         rival = scored.get((dataset, baseline)) if model != baseline else None
         comparisons = [(name, rival, baseline, name) for name in dict.fromkeys(["random", *one.selectors]) if rival]
         for name, other, its_model, its_selector in comparisons + [
             (n, one, model, "random") for n in one.selectors if n != "random"
         ]:
             for k in (k for k in one.ks if k in other.ks):
-                if (found := _interval(means[name, k] - other.means[its_selector, k])).tasks:
+                if (found := paired_difference(means[name, k] - other.means[its_selector, k])).tasks:
                     against = {"baseline_model": its_model, "baseline_selector": its_selector}
-                    rows.add(DIFFERENCES, **pair, selector=name, k=k, **against, difference=found, tasks=found.tasks)
+                    test = {"difference": found, "tasks": found.tasks, "p_value": found.p_value}
+                    rows.add(DIFFERENCES, **pair, selector=name, k=k, **against, **test)
         for name in one.selectors:
             for (column, group), members in groups[dataset].items():
-                if (found := _interval(means[name, 1].reindex(members))).tasks:
+                if (found := share_interval(means[name, 1].reindex(members))).tasks:
                     rows.add(
                         BY_COLUMN, **pair, column=column, group=group, tasks=found.tasks, selector=name, pass_at_1=found
                     )
             for key, value in points[model].values.items() if model in points else ():
                 others = [f"{other}={held}" for other, held in points[model].values.items() if other != key]
                 place = {"line": ", ".join([points[model].of, *others]), "key": key, "setting": value}
-                rows.add(SWEEPS, **pair, **place, selector=name, pass_at_1=_interval(means[name, 1]))
+                rows.add(SWEEPS, **pair, **place, selector=name, pass_at_1=share_interval(means[name, 1]))
     rows.write(tables)
     write_view(own_scores, (each for one in scored.values() for each in one.own))
-
-
-def _interval(values: ByTask) -> statistics.Interval:
-    return _remembered(values.to_numpy(dtype=np.float64).tobytes())
-
-
-@lru_cache(maxsize=64)
-def _remembered(values: bytes) -> statistics.Interval:
-    """Selectors that tie have the same interval, and with no generated tests all do."""
-    return statistics.interval(np.frombuffer(values))
 
 
 def _groups(tasks: Path) -> dict[tuple[str, str], list[str]]:

@@ -1,6 +1,6 @@
 """The tables of selection."""
 
-from crosstest.records.tables import PAIR, Table, count, share, text
+from crosstest.records.tables import PAIR, Table, count, number, share, text
 
 SELECTION = Table(
     "selection",
@@ -19,7 +19,8 @@ PASS_AT_K = Table(
 DIFFERENCES = Table(
     "differences",
     "Paired differences",
-    "Each model less the baseline model, and each selector less `random`, on the tasks that both have.",
+    "Each model less the baseline model, and each selector less `random`, on the tasks that both have. Each "
+    "p-value is for its row alone.",
     (
         *PAIR,
         *text("selector"),
@@ -27,6 +28,7 @@ DIFFERENCES = Table(
         *text("baseline_model", "baseline_selector"),
         *share("difference", interval=True),
         *count("tasks"),
+        *number("p_value"),
     ),
 )
 BY_COLUMN = Table(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from crosstest.analysis.statistics import interval
+from crosstest.analysis.statistics import COUNT, interval
 from crosstest.experiments.theory.simulations import closed_form_snr, simulate_snr, thompson_sampling
 from crosstest.experiments.theory.tables import DELTA, REGRET, SNR, TABLES
 from crosstest.results.tables import TableRows
@@ -22,8 +22,8 @@ def simulate(tables: dict[str, Path]) -> None:
         regret, estimates = thompson_sampling(delta, random)
         rounds = regret.shape[1]
         for round_ in (1, 2, 5, 10, *range(25, rounds + 1, 25)):
-            rows.add(REGRET, delta=delta, round=round_, regret=interval(regret[:, round_ - 1]))
+            rows.add(REGRET, delta=delta, round=round_, regret=interval(regret[:, round_ - 1], COUNT))
         late = rounds // 4
         for name, values in {"late_slope": (regret[:, -1] - regret[:, -1 - late]) / late, **estimates}.items():
-            rows.add(DELTA, delta=delta, measure=name, value=interval(values))
+            rows.add(DELTA, delta=delta, measure=name, value=interval(values, COUNT))
     rows.write(tables)
