@@ -26,6 +26,7 @@ rule all:
 include: "rules/datasets.smk"
 include: "rules/generate.smk"
 include: "rules/execute.smk"
+include: "rules/fuzzing.smk"
 include: "rules/selection.smk"
 include: "rules/diagnostics.smk"
 include: "rules/theory.smk"

@@ -26,7 +26,7 @@ rule join_shards:
     """Put the shards together."""
     input:
         tasks=FOLDER.tasks(DATASET),
-        shards=[FOLDER.shard(*PAIR, shard, SHARDS) for shard in range(SHARDS)],
+        shards=[STUDY.shard_to_join(FOLDER.shard(*PAIR, shard, SHARDS)) for shard in range(SHARDS)],
     output:
         matrices=FOLDER.matrices(*PAIR),
     log:

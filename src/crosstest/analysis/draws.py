@@ -9,6 +9,7 @@ from crosstest.analysis.arrays import Floats, divide
 from crosstest.analysis.behaviours import Behaviours
 from crosstest.analysis.evidence import Evidence
 
+NEW_INPUT_WEIGHT = 1.0  # in cases
 _CELLS_A_BATCH = 8_000_000  # bounds the memory that one batch of draws needs
 
 
@@ -70,7 +71,9 @@ class Draws:
 
     @cached_property
     def outputs(self) -> Agreement:
-        return Agreement(self.evidence._outputs, self.copies, self.weights, self.peers)
+        """A draw holds only the new inputs made from its own cases, so a small budget gets no help from the rest."""
+        new = NEW_INPUT_WEIGHT * (self.weights[:, self.evidence._parents] > 0)
+        return Agreement(self.evidence._outputs, self.copies, np.hstack([self.weights, new]), self.peers)
 
     @cached_property
     def misses(self) -> Floats:

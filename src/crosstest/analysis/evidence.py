@@ -55,6 +55,8 @@ class Evidence:
         self.public, self.trust = list(public), trust
         self._public: Floats = _count_cases([self.public] if self.public else [], columns)  # as one more suite
         self._constant: Flags = np.zeros(rows, dtype=bool)
+        self._new_labels: Integers = np.zeros((rows, 0), dtype=np.int64)  # the outputs on new inputs
+        self._parents: Integers = np.zeros(0, dtype=np.int64)  # the column that each new input was made from
         for name, size in (("programs", rows), ("cases", columns), ("logprobs", rows)):
             if (given := getattr(self, name)) is not None and len(given) != size:
                 raise InputError(f"{name} has {len(given)} entries, and passed has {size}. Give one for each.")
@@ -75,6 +77,9 @@ class Evidence:
         )
         evidence._labels = np.array(matrix.outputs, dtype=np.int64).reshape(shape)
         evidence._constant[matrix.constant] = True
+        if new := matrix.new_inputs:
+            evidence._new_labels = np.array([each.outputs for each in new], dtype=np.int64).T
+            evidence._parents = np.array([each.parent for each in new], dtype=np.int64)
         return evidence
 
     @property
@@ -100,6 +105,11 @@ class Evidence:
         )
         part._suites, part._constant = counts[:, columns], self._constant[programs]
         part._labels = None if self._labels is None else self._labels[programs][:, columns]
+        kept = np.isin(self._parents, columns)
+        part._new_labels, part._parents = (
+            self._new_labels[programs][:, kept],
+            np.searchsorted(columns, self._parents[kept]),
+        )
         return part
 
     def __repr__(self) -> str:
@@ -125,7 +135,7 @@ class Evidence:
     def _outputs(self) -> Behaviours:
         if self._labels is None:
             raise InputError("This selector compares outputs. Give them as Evidence(passed, outputs=...).")
-        return Behaviours(self._labels)
+        return Behaviours(np.hstack([self._labels, self._new_labels]))
 
 
 def _count_cases(suites: Iterable[Iterable[int]], cases: int) -> Floats:

@@ -13,7 +13,7 @@ from crosstest.pipeline.settings import SharedSettings
 from crosstest.records.cells import Matrix
 from crosstest.records.section import Section
 from crosstest.records.tables import Limit, Table
-from crosstest.records.tasks import Pair
+from crosstest.records.tasks import Example, Pair
 from crosstest.records.views import Record
 from crosstest.results.folder import Folder
 from crosstest.system.files import PACKAGE
@@ -21,7 +21,7 @@ from crosstest.system.files import PACKAGE
 S = TypeVar("S")  # an experiment's own section of the study file
 
 # The modules of an experiment's folder that are imported only when they are used. CONTRIBUTING.md describes each.
-Part = Literal["section", "estimate", "preflight", "explorer", "show", "verify", "summary"]
+Part = Literal["section", "estimate", "preflight", "explorer", "show", "verify", "summary", "training"]
 # Makes the path that a key of the study file holds absolute, and refuses one that does not exist.
 Locate = Callable[[Key, str], str]
 
@@ -78,6 +78,10 @@ class Experiment(Generic[S]):
     writes_rounds: bool = False  # the view of its requests holds `Rounds`, which other experiments may choose from
     # What its other rules make, besides the tables and the view of its requests.
     views: Callable[[SharedSettings, S, Folder], Iterable[Path]] = lambda study, settings, folder: ()
+    # Where its rule writes a shard of the matrices again, with more evidence. That copy is joined in place of it.
+    extended_shard: Callable[[Path], Path] | None = None
+    # Worked examples for the prompts of a dataset's tasks, by task id.
+    examples: Callable[[S, str], dict[str, list[Example]]] = lambda settings, dataset: {}
     show_option: ShowOption | None = None
     result: Callable[[Folder], Path] | None = None  # a file that ends the study in place of scores and a report
 

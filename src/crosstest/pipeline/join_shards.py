@@ -24,5 +24,5 @@ def with_trust(matrices: list[M]) -> list[M]:
     from crosstest.analysis.evidence import Evidence
     from crosstest.analysis.trust import fit_trust
 
-    trust = fit_trust(Evidence.from_matrix(matrix) for matrix in matrices if matrix.programs)
+    trust = fit_trust(Evidence.from_matrix(matrix.without_new_inputs()) for matrix in matrices if matrix.programs)
     return [matrix.model_copy(update={"trust": trust}) for matrix in matrices]

@@ -1,11 +1,12 @@
 """What happened when programs met tests."""
 
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from crosstest.harness.python.reports import Frame
 from crosstest.records.case_text import case_text
-from crosstest.records.cases import SuiteCase
+from crosstest.records.cases import Call, InputOutput, SuiteCase
 from crosstest.records.earlier_tasks import script_cases
 from crosstest.records.tasks import Task
 from crosstest.records.views import Record
@@ -84,6 +85,29 @@ class Outcome(Record):
         return Verdict.SKIPPED[0] in self.inputs
 
 
+class InputResults(Record):
+    """What each of a task's programs gave for one input, of which nothing is expected."""
+
+    given: Call | InputOutput
+    parent: int  # the position of the case that has this input, or the one that it was made from
+    results: list[str]  # the distinct ones, for people to read
+    gave: list[int]  # for each program, its result's place in `results` counted from 1, or 0 if it failed to give one
+
+    @classmethod
+    def of(cls, given: Call | InputOutput, parent: int, outputs: Sequence[object], returned: Sequence[str]) -> Self:
+        """Each program's `output` and `returned`, as in a cell. Returning None is a result, but no output."""
+        keys = [output or (text if text == "None" else None) for output, text in zip(outputs, returned, strict=True)]
+        texts = {key: text for key, text in zip(keys, returned, strict=True) if key}
+        places = {key: place for place, key in enumerate(texts, 1)}
+        return cls(given=given, parent=parent, results=list(texts.values()), gave=[places.get(key, 0) for key in keys])
+
+    @property
+    def outputs(self) -> list[int]:
+        """As a column of `Matrix.outputs`."""
+        nothing = self.results.index("None") + 1 if "None" in self.results else 0
+        return [0 if place == nothing else place for place in self.gave]
+
+
 class Matrix(Record):
     """A task's programs against its cases, for one seed. It holds no timings, so reruns give the same bytes."""
 
@@ -103,10 +127,14 @@ class Matrix(Record):
     constant: list[int] = []  # the programs whose output never varied from case to case, while another's did
     trust: float | None = None  # fitted to all of the dataset's matrices, for the `adaptive` selector
     logprobs: list[float | None] = []  # each program reply's mean log-probability a token, if the model gave them
+    new_inputs: list[InputResults] = []  # made from the cases. They count only towards agreement on outputs.
 
     @property
     def case_texts(self) -> list[str]:
         return [case_text(case) for case in self.cases]
+
+    def without_new_inputs(self) -> Self:
+        return self.model_copy(update={"new_inputs": []})
 
     def cases_to_run(self, task: Task) -> list[SuiteCase]:
         """`cases`, also if an earlier release wrote the matrix. Only the task tells its scripts' cases from source."""

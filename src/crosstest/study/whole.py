@@ -10,7 +10,7 @@ from crosstest.errors import Key
 from crosstest.experiments import EXPERIMENTS
 from crosstest.pipeline.experiment import Experiment, Locate, Part, Requests
 from crosstest.pipeline.settings import SharedSettings
-from crosstest.records.tasks import Pair
+from crosstest.records.tasks import Example, Pair
 from crosstest.results.folder import Folder
 
 S = TypeVar("S", bound=SharedSettings)
@@ -86,6 +86,14 @@ class Study(SharedSettings):
     def last_file(self, folder: Folder) -> Path:
         """The file that exists once the study has finished."""
         return next((each.result(folder) for each, _ in self.experiments if each.result), folder.finished)
+
+    def given_examples(self, dataset: str) -> dict[str, list[Example]]:
+        """Those that experiments add to the prompts, by task id."""
+        given = (each.examples(own, dataset) for each, own in self.experiments)
+        return {task_id: examples for of_one in given for task_id, examples in of_one.items()}
+
+    def shard_to_join(self, shard: Path) -> Path:
+        return next((each.extended_shard(shard) for each, _ in self.experiments if each.extended_shard), shard)
 
     def rounds_files(self, folder: Folder) -> list[tuple[Pair, Path]]:
         """Every view that holds `Rounds`."""

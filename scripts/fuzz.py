@@ -1,0 +1,4 @@
+from crosstest.experiments.fuzzing.fuzz import fuzz
+from crosstest.pipeline.job import run
+
+run(fuzz)
