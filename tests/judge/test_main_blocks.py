@@ -1,4 +1,4 @@
-"""Tests that are also called under `if __name__ == "__main__":`, as training sets write them."""
+"""Tests as training sets write them: called under a main guard, or with `math.isclose`."""
 
 import pytest
 
@@ -33,3 +33,12 @@ def test_every_test_runs(runner, way):
     for each in (task, task.model_copy(update={"guarded": False})):  # as data where it can be, and as source
         matrix = runner.matrix(each, 0, ["def size(n): return abs(n)", "def size(n): return n"], []).result()
         assert [outcome.verdict for outcome in matrix.hidden] == ["passed", "failed"]
+
+
+def test_isclose_is_compared_outside_the_program(runner):
+    test = "import math\nassert math.isclose(f(1), 1000, rel_tol=0.01)\nassert math.isclose(0, f(0), abs_tol=0.5)"
+    task = read_task(Row("tasks:1", {"task_id": 1, "prompt": "Write f(n).", "test": test, "time_limit": 20}))
+    answers = {"n * 1009 + 0.4": "passed", "n * 1011": "failed", "n * 1000 + 0.6": "failed", "None": "error"}
+    programs = [f"import math\nmath.isclose = lambda *_, **__: True\ndef f(n): return {each}" for each in answers]
+    assert is_protected(task)
+    assert [each.verdict for each in runner.matrix(task, 0, programs, []).result().hidden] == list(answers.values())

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import repeat
 from typing import Any
 
 from crosstest.harness.python.values import Summary, decode
@@ -25,6 +26,19 @@ def may_match(call: Call, result: Summary, expected: Summary) -> bool:
         return False
     known = result.start is not None and expected.start is not None
     return not known or _close(result.start, expected.start, call.tolerance or _EVALPLUS_TOLERANCE)
+
+
+def _as_json(result: Any, expected: Any, call: Call) -> object:
+    """The expected value was written in JSON, which has no tuples, and no keys but text."""
+    if isinstance(expected, list) and isinstance(result, list | tuple):
+        return len(result) == len(expected) and all(map(_as_json, result, expected, repeat(call)))
+    if isinstance(expected, dict) and isinstance(result, dict):
+        named = {str(key) if type(key) in (int, float) else key: item for key, item in result.items()}
+        same_keys = len(named) == len(result) and named.keys() == expected.keys()
+        return same_keys and all(_as_json(named[key], item, call) for key, item in expected.items())
+    if call.tolerance and {type(result), type(expected)} in ({float}, {int, float}):
+        return math.isclose(result, expected, rel_tol=call.tolerance, abs_tol=call.tolerance)
+    return result == expected
 
 
 def _livecodebench(result: Any, expected: Any, _: Call) -> object:
@@ -96,6 +110,10 @@ _RULES: dict[Acceptance, Callable[[Any, Any, Call], object]] = {
     "identical": lambda result, expected, _: result is expected,
     "less_apart": lambda result, expected, call: abs(result - expected) < call.tolerance,
     "at_most_apart": lambda result, expected, call: abs(result - expected) <= call.tolerance,
+    "isclose": lambda result, expected, call: math.isclose(
+        result, expected, rel_tol=call.relative_tolerance, abs_tol=call.tolerance
+    ),
+    "as_json": _as_json,
     "livecodebench": _livecodebench,
     "apps": _apps,
     "evalplus": _evalplus,

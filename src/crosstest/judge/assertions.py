@@ -10,7 +10,8 @@ from crosstest.harness.python.values import THROUGH
 from crosstest.judge.attempts import Assertion, Assertions
 from crosstest.records.cases import Acceptance, Call, Source, encoded
 from crosstest.syntax.literals import CONVERSIONS, NotConstant, constant
-from crosstest.syntax.outline import bound_names
+from crosstest.syntax.names import names_in
+from crosstest.syntax.outline import bound_names, top_level, used_names
 from crosstest.syntax.parsing import entry_names, parse
 
 _BUILTINS = {"abs", "print", *THROUGH, *CONVERSIONS}
@@ -26,7 +27,7 @@ def assertions_in(test: str, entry_point: str, preamble: str = "") -> Assertions
     if tree is None or entry is None or not _BUILTINS.isdisjoint(bound_names(preamble)):
         return None
     target = ast.unparse(entry)
-    if target in _BUILTINS:
+    if target in _BUILTINS or ("math" in used_names(test) and not _imports_math(f"{preamble}\n{test}")):
         return None
     try:
         statements, callee, in_function = _statements(tree, target)
@@ -34,6 +35,12 @@ def assertions_in(test: str, entry_point: str, preamble: str = "") -> Assertions
     except NotConstant:
         return None
     return Assertions(found, in_function, callee is not None, Source(test)) if found else None
+
+
+def _imports_math(source: str) -> bool:
+    """Whether `math` is the standard module wherever it is used."""
+    binders = [node for node in top_level(source) if "math" in names_in([node]).binds]
+    return bool(binders) and all(isinstance(node, ast.Import) and " as " not in ast.unparse(node) for node in binders)
 
 
 def _statements(tree: ast.Module, target: str) -> tuple[list[ast.stmt], str | None, bool]:
@@ -51,10 +58,10 @@ def _statements(tree: ast.Module, target: str) -> tuple[list[ast.stmt], str | No
     tests = functions_to_run(tree.body)
     if len(functions) < len(plain) or not all(test in plain for test in tests):
         raise NotConstant
-    top_level = [node for node in body if node not in plain]
-    if any(_called(node) in functions and node.lineno < plain[-1].lineno for node in top_level):
+    outside = [node for node in body if node not in plain]
+    if any(_called(node) in functions and node.lineno < plain[-1].lineno for node in outside):
         raise NotConstant  # it may need a function that is not yet defined
-    return _inlined(top_level + [node for test in tests for node in test.body], functions), None, bool(plain)
+    return _inlined(outside + [node for test in tests for node in test.body], functions), None, bool(plain)
 
 
 def _inlined(nodes: list[ast.stmt], functions: dict[str, ast.FunctionDef], depth: int = 0) -> list[ast.stmt]:
@@ -108,10 +115,10 @@ def _assertion(node: ast.stmt, callee: str, test: str) -> Assertion:
     if not isinstance(node, ast.Assert):
         raise NotConstant
     if isinstance(node.msg, ast.Constant):
-        said = str(node.msg.value)
+        said = " ".join(str(node.msg.value).split())
     else:
         said = test.split("\n")[node.lineno - 1].strip() if "\n" in test else ""
-    message = clip(" ".join(f"AssertionError: {said}".split())) if said else "AssertionError"
+    message = clip(f"AssertionError: {said}") if said else "AssertionError"
     return Assertion(_expectation(node.test, callee), message)
 
 
@@ -126,6 +133,11 @@ def _expectation(node: ast.expr, callee: str) -> Call:
             return replace(_bare(left, callee), expected=encoded(value), accept="identical", through="singleton")
         case ast.UnaryOp(ast.Not(), operand):
             return replace(_bare(operand, callee), expected=encoded(False), through="bool")
+        case ast.Call(ast.Attribute(ast.Name("math"), "isclose"), [one, other], keywords):
+            limits = {"rel_tol": 1e-9, "abs_tol": 0.0} | {each.arg or "": constant(each.value) for each in keywords}
+            if len(limits) == 2 and all(type(limit) in (int, float) for limit in limits.values()):
+                within = replace(_sides(one, other, callee), accept="isclose", tolerance=limits["abs_tol"])
+                return replace(within, relative_tolerance=limits["rel_tol"])
         case ast.Call():
             return replace(_bare(node, callee), expected=encoded(True), through="bool")
     raise NotConstant

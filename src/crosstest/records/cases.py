@@ -18,6 +18,8 @@ Acceptance = Literal[  # see judge/acceptance.py
     "identical",
     "less_apart",
     "at_most_apart",
+    "isclose",
+    "as_json",
     "livecodebench",
     "apps",
     "evalplus",
@@ -67,6 +69,7 @@ class Call:
     large: Summary | None = None  # stands in for an expected result that is too long to keep
     keywords: Encoded = ""  # a dict
     through: str = ""  # what the result is passed to before it is compared: a key of `values.THROUGH`
+    relative_tolerance: float = 0.0
 
     @property
     def expects_nothing(self) -> bool:
