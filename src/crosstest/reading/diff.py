@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
 
 
 class _Result(NamedTuple):
-    code: str
+    code: str | None  # None if their file has only verdicts
     base: bool  # on the benchmark's own tests
     plus: bool | None  # on EvalPlus's extra inputs too, if those were run
     status: str
@@ -95,7 +95,7 @@ def _results(path: Path, ids: list[TaskIds]) -> Iterator[tuple[str, _Result]]:
             continue
         fields: dict[str, Any] = row.fields | ({"passed": scalar(row.fields.get("passed", ""))} if row.tabular else {})
         texts = (fields.get(name) for name in ("solution", "response", "completion"))
-        code, plus = next((text for text in texts if isinstance(text, str)), ""), fields.get("plus_status")
+        code, plus = next((text for text in texts if isinstance(text, str)), None), fields.get("plus_status")
         if isinstance(fields.get("passed"), bool):
             status = str(fields.get("result") or ("passed" if fields["passed"] else "failed"))
             plus = bool(fields["passed"]) if "base_passed" in fields else None
@@ -130,9 +130,9 @@ def _matches(
     """Pair samples by their code, and the rest by their order where both sides have as many."""
     for task_id, samples in ours.items():
         results = theirs.get(task_id, [])
-        waiting: defaultdict[str, deque[int]] = defaultdict(deque)
+        waiting: defaultdict[str | None, deque[int]] = defaultdict(deque)
         for position, result in enumerate(results):
-            waiting[result.code.strip()].append(position)
+            waiting[result.code and result.code.strip()].append(position)
         pairs = {}
         for number, mine in enumerate(samples):
             if queue := waiting[mine.reply.strip()] or waiting[mine.row["solution"].strip()]:
@@ -146,6 +146,8 @@ def _matches(
 
 def _alike(mine: _Ours, result: _Result) -> bool:
     """EvalPlus and BigCodeBench put the task's prompt before the code that they were given."""
+    if result.code is None:
+        return False
     texts = (mine.reply.strip(), mine.row["solution"].strip())
     return any(result.code.strip().endswith(text) if text else not result.code.strip() for text in texts)
 
@@ -168,7 +170,9 @@ def _difference(mine: _Ours, result: _Result) -> tuple[str, str, str] | None:
         reason = f"Our result: {row['result'].removeprefix('failed: ').rstrip('.')}."
     else:
         reason = "It passed the hidden test here." if row["passed"] else "It passed the base inputs here."
-    if not _alike(mine, result):
+    if result.code is None:
+        reason += " Their file holds no code, so the sample was matched by its position."
+    elif not _alike(mine, result):
         reason += " Their file holds other code for this sample, which was matched by its position."
     elif mine.reply.strip() not in row["solution"]:
         reason += " We ran the code extracted from the reply."

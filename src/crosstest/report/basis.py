@@ -77,7 +77,7 @@ def count_basis(folder: Folder, study: Study) -> dict[str, pd.DataFrame]:
             for row in counts.replies(study.models[model].imported):
                 rows.add(REPLIES, **pair, **row)
             if study.models[model].imported:
-                usage += [Usage(**pair, purpose=kind, missing=number) for kind, number in counts.missing.items()]
+                usage += counts.usage(dataset, model)
             for row in counts.verdicts():
                 rows.add(VERDICTS, **pair, **row)
             for row in counts.libraries.rows(study.datasets[dataset].packages):
@@ -106,6 +106,7 @@ class _Counts:
         self.tested: set[str] = set()
         self.libraries = MissingLibraries()
         self.missing: Counter[str] = Counter()  # by kind, with those of tasks that have no sample left
+        self._bought: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by kind, where a file counts tokens
         self._sizes: dict[str, list[int]] = {"program": [], "suite": []}
         self._odd: Counter[tuple[str, str]] = Counter()
         self._letters: dict[str, Counter[str]] = {"hidden": Counter(), "generated": Counter()}
@@ -113,6 +114,9 @@ class _Counts:
             self._add(matrix)
         for sample in _lines(folder.replies(dataset, model)):
             reason = sample["reply"]["finish_reason"]
+            tokens = {name: sample["reply"].get(name, 0) for name in ("prompt_tokens", "reply_tokens")}
+            if any(tokens.values()):
+                self._bought[sample["kind"]].update(tokens, requests=1)
             if reason == MISSING:
                 self.missing[sample["kind"]] += 1
             elif reason not in ("stop", *REFUSALS) and sample["task_id"] in self.tasks:
@@ -132,6 +136,12 @@ class _Counts:
         self._letters["hidden"].update(outcome.verdict[0] for outcome in matrix.hidden)
         letters = "".join(matrix.verdicts)
         self._letters["generated"].update({verdict[0]: letters.count(verdict[0]) for verdict in Verdict})
+
+    def usage(self, dataset: str, model: str) -> Iterator[Usage]:
+        """What an imported file says of its requests."""
+        for kind in self.missing.keys() | self._bought.keys():
+            place = {"dataset": dataset, "model": model, "purpose": kind, "missing": self.missing[kind]}
+            yield Usage.model_validate(place | self._bought[kind])
 
     def replies(self, imported: bool) -> Iterator[dict[str, object]]:
         for kind, sizes in self._sizes.items():
