@@ -9,7 +9,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from crosstest.errors import JobError
+from crosstest.errors import TaskError
 from crosstest.harness.protocol import Work
 from crosstest.harness.python import failures, values
 from crosstest.harness.python.orders import Arguments, CallsCase, FunctionOrder
@@ -148,7 +148,7 @@ def _against_large(send: Send, attempt: Attempt, timed: TimedCase, cell: Cell, r
     task = attempt.task
     reference = _make_calls(send, Attempt(task, task.reference or "", attempt.seed), whole, REFERENCE_SECONDS)
     if reference.cell.verdict is not Verdict.PASSED:
-        raise JobError(f"The reference of {task.task_id} no longer runs: {reference.cell.message}")
+        raise TaskError(f"The reference of {task.task_id} no longer runs: {reference.cell.message}")
     return _against(attempt, call, cell, result, _value(reference.results[0]))
 
 
