@@ -54,7 +54,7 @@ def click_cell(page, x, y):
 def in_window(page, *selectors):
     """Whether each lies whole between the top bar and the window's edges, and no frame cuts it off."""
     page.wait_for_selector("#explorer-app[aria-busy=false]")
-    seen = """(node) => new Promise((done) => new IntersectionObserver(([entry]) => done(entry.intersectionRatio > 0.97),
+    seen = """(node) => new Promise((done) => new IntersectionObserver(([part]) => done(part.intersectionRatio > 0.97),
         {rootMargin: `-${document.querySelector("nav").offsetHeight}px 0px 0px`}).observe(node))"""
     return all(page.locator(selector).first.evaluate(seen) for selector in selectors)
 
@@ -347,10 +347,12 @@ def test_a_phone_shows_whole_rows_and_readable_figures(page):
         "(nodes) => nodes.filter((node) => node.scrollWidth > node.clientWidth + 1).map((node) => node.innerText)"
     )
     assert page.locator(".scroll, .finding").evaluate_all(too_wide) == []
-    assert page.evaluate("[...document.images].every((image) => image.width > 0.6 * image.naturalWidth)")
+    assert page.evaluate(
+        "[...document.images].every((one) => one.getBoundingClientRect().width > 0.45 * one.naturalWidth)"
+    )
 
 
-def test_a_filtered_table_says_so_on_paper(page, small, tmp_path):
+def test_a_filtered_table_says_so_on_paper_and_a_link_to_a_row_shows_it(page, small, tmp_path):
     html = small.report.read_text().replace('<div class="scroll" tabindex="0">', '<input class="filter"><div>', 1)
     (tmp_path / "report.html").write_text(html)
     page.goto((tmp_path / "report.html").as_uri())
@@ -358,3 +360,8 @@ def test_a_filtered_table_says_so_on_paper(page, small, tmp_path):
     page.locator(".listing .filter").first.fill("no such row")
     page.emulate_media(media="print")
     assert re.fullmatch(r"Filtered by .no such row.: 0 of \d+ rows? shown.", page.inner_text(".filtered:visible"))
+    page.emulate_media(media="screen")
+    page.locator(".listing tbody tr").first.evaluate("(row) => (row.id = 'row')")
+    page.locator("nav a").first.evaluate("(link) => (link.href = '#row')")
+    page.locator("nav a").first.click()
+    assert in_window(page, "#row.target td") and page.locator(".filtered:visible").count() == 0

@@ -205,6 +205,7 @@ class _Source:
             "remarked": [row[:MOST_ROWS] for row in matrix.remarked[:MOST_ROWS]],
             "reference": (matrix.reference or "")[:MOST_ROWS],
             "hidden": "".join(outcome.verdict[0] for outcome in hidden),
+            "official": [outcome.official for outcome in hidden],
             "messages": [_text(outcome.message) for outcome in hidden],
             "failures": [_as_text(_failing_call(outcome, task["test"], entry_point)) for outcome in hidden],
             "returned": [_text(outcome.returned) for outcome in hidden],

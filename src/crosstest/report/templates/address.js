@@ -55,10 +55,10 @@ async function restore() {
 // The next Tab goes on from there.
 function enter(node) {
   if (!node) return;
-  if (node.matches("details")) node.open = true;
+  for (let part = node; part; part = part.parentElement) if (part.matches("details")) part.open = true;
   if (node.tabIndex < 0) node.tabIndex = -1;
   node.focus({ preventScroll: true });
-  node.scrollIntoView();
+  node.scrollIntoView({ block: node.matches("tr") ? "center" : "start" });
 }
 
 // A list of buttons is one stop for Tab, and the arrow keys move within it.
@@ -80,8 +80,15 @@ document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[href^='#']");
   if (!link || link.hash.includes("=") || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  await navigate({ at: link.hash.slice(1) });
+  const at = link.hash.slice(1);
+  const table = $(at)?.hidden && $(at).closest(".listing"); // its filter hides the row that is linked to
+  await navigate({ at, ...(table && { [table.id]: "" }) });
   enter($(state.at));
+});
+// CSS's :target knows only an address that is a bare id.
+renderers.push(() => {
+  document.querySelector(".target")?.classList.remove("target");
+  $(state.at)?.classList.add("target");
 });
 window.addEventListener("popstate", restore);
 window.addEventListener("pageshow", restore);

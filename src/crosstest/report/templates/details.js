@@ -49,6 +49,8 @@ function showCell(task) {
   const { data, program, column } = view;
   const hidden = make("p");
   hidden.append(make("strong", nameOf(program)), " on the hidden test: ", chip(data.hidden[program]), " ");
+  const official = data.official[program];
+  if (official !== null && official !== (data.hidden[program] === "p")) hidden.append(`The benchmark's own grader ${official ? "passes" : "fails"} it.`);
   const status = [hidden];
   if (column !== HIDDEN) {
     const line = make("p");
@@ -59,7 +61,8 @@ function showCell(task) {
   status.push(facts(cellFacts(program, column)));
   if (column !== HIDDEN) {
     const times = view.ranks[column].counts.get(data.outputs[program][column]);
-    status.push(make("p", times ? `${count(times - 1, "other program")} gave the same output.` : "It gave no output.", "note"));
+    const alone = remarkAt(program, column)[0] ? "This result does not count as an output, so no program agrees with it." : "It gave no output.";
+    status.push(make("p", times ? `${count(times - 1, "other program")} gave the same output.` : alone, "note"));
   }
   const by = data.choices.filter((choice) => choice.selector !== "random" && choice.programs.includes(program));
   if (by.length) status.push(make("p", `Among the top scorers of ${by.map((choice) => choice.selector).join(", ")}.`, "note"));
