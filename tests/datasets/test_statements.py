@@ -27,6 +27,7 @@ ABSOLUTE = {"absolute_error": 1e-6}
         ("The order of the output does not matter.", {"any_order": "items"}),
         ("Print the divisors. The order does not matter.", {"any_order": "items"}),
         ("If there are several, print them in any order.", {"any_order": "items"}),
+        (f"Print -1 if {'it is so, ' * 9}or the numbers in any order.", {"any_order": "items"}),
         ("Print the pairs in any order.", {"any_order": "lines"}),
         ("You can make the moves in any order. Print them sorted.", {}),
         ("Return the least cost if jobs can be done in any order.", {}),
@@ -47,6 +48,7 @@ def test_the_leeway_in_a_statement(statement, expected):
     [
         ("If there are several paths, print any of them.", True, False),
         ("If more than one exists, any is accepted.", True, False),
+        ("Print n numbers: any suitable permutation.", True, False),
         ("Return any valid schedule.", True, False),
         ("If there are several paths, print the first.", False, False),
         ("There are many cases. Print YES in any case.", False, False),

@@ -44,7 +44,7 @@ _ANY_ORDER = _pattern(
 )
 # "Print the least cost, if the jobs can be done in any order" is about the jobs.
 _ORDER_OF_STEPS = _pattern(
-    rf"\b(?:if|when|by|after|given|where|whether|such that|that (?:can|may))\b(?:(?!{_ANSWERING}).)*{_FREE_ORDER}"
+    rf"\b(?:if|when|by|after|given|where|whether|such that|that (?:can|may))\b(?:(?!{_ANSWERING}).){{0,80}}{_FREE_ORDER}"
     rf"|\bnot {_FREE_ORDER}"
 )
 _WHOLE_LINES = _pattern(rf"(?<!of )(?<!of the )\b(?:lines|rows|pairs|triples)\b[^,]{{0,30}}{_FREE_ORDER}")
@@ -60,7 +60,8 @@ _SEVERAL = _pattern(
     r"|\b(?:multiple|several|many|more than one)\b.*\bany\b.*\b(?:accepted|acceptable|correct|will do)\b"
     rf"|{_ANSWERING} any (?:one|of (?:them|these|those)"
     rf"|such|valid|correct|possible|suitable|optimal|example|{_ANSWERS})\b"
-    rf"|\bany (?:valid|correct|such) \w+ (?:will be|is) accepted"
+    rf"|{_ANSWERING}.*\bany (?:valid|correct|suitable)\b(?<!for any valid)"
+    r"|\bany (?:valid|correct|such) \w+ (?:will be|is) accepted"
 )
 
 
