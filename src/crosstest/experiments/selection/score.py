@@ -12,6 +12,7 @@ from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import paired_difference, share_interval
 from crosstest.experiments.selection.tables import BY_COLUMN, DIFFERENCES, PASS_AT_K, SELECTION, SWEEPS, TABLES
 from crosstest.generation.settings import Point
+from crosstest.records.pools import SamplePool
 from crosstest.records.tasks import Pair, read_outlines
 from crosstest.records.views import write_view
 from crosstest.results.by_task import TaskMeans, add_pass_at_k, measurable_ks, scored_matrices
@@ -33,10 +34,9 @@ class _Scored:
                 scores = scores_of(matrix, dict.fromkeys([*selectors, "random"]))
             add_pass_at_k(self.means, matrix, scores, every_k)
             if any(outcome.extra_share is not None for outcome in matrix.hidden):
-                base = np.array([bool(outcome.base_passed) for outcome in matrix.hidden])
-                curve = pass_curve(np.zeros(len(base), dtype=np.int64), base)
-                measured = measurable_ks(matrix, every_k)
-                self.means.add(matrix.task_id, {("on base", k): curve[min(k, len(base)) - 1] for k in measured})
+                self._add_unselected("on base", matrix, [outcome.base_passed for outcome in matrix.hidden], every_k)
+            if any(outcome.official is not None for outcome in matrix.hidden):
+                self._add_unselected("by grader", matrix, [outcome.official for outcome in matrix.hidden], every_k)
             if own := {str(name): scores[name].tolist() for name in selectors if hasattr(name, "formula")}:
                 self.own.append(
                     OwnScores(dataset=pair[0], model=pair[1], task_id=matrix.task_id, seed=matrix.seed, scores=own)
@@ -47,6 +47,11 @@ class _Scored:
         # A k that no task has the programs for would only repeat a lower one's figure under a false name.
         self.ks = [k for k in ks if k <= max(sizes, default=0)]
         self.unbiased_ks = [k for k in sorted(every_k) if sizes and k <= min(*asked, max(sizes))]
+
+    def _add_unselected(self, name: str, matrix: SamplePool, passed: list[bool | None], ks: set[int]) -> None:
+        """A random pick's pass@k, by another verdict than the hidden test's."""
+        curve = pass_curve(np.zeros(len(passed), dtype=np.int64), np.array(passed, dtype=bool))
+        self.means.add(matrix.task_id, {(name, k): curve[min(k, len(passed)) - 1] for k in measurable_ks(matrix, ks)})
 
 
 def score(
@@ -65,7 +70,7 @@ def score(
         pair, means = {"dataset": dataset, "model": model}, one.means
         for name, k in ((name, k) for name in one.selectors for k in one.ks):
             rows.add(SELECTION, **pair, selector=name, k=k, pass_at_k=share_interval(means[name, k]))
-        for tests, name in (("base", "on base"), ("all", "random")):
+        for tests, name in (("base", "on base"), ("all", "random"), ("official", "by grader")):
             for k in (k for k in one.unbiased_ks if (name, k) in means):
                 rows.add(PASS_AT_K, **pair, tests=tests, k=k, pass_at_k=share_interval(means[name, k]))
         rival = scored.get((dataset, baseline)) if model != baseline else None

@@ -13,7 +13,8 @@ PASS_AT_K = Table(
     "pass_at_k",
     "pass@k with no selection",
     "The chance that one of k programs, drawn at random, passes the hidden test. Each k needs that many programs for "
-    "every task. `base` is the benchmark's original inputs, without EvalPlus's extra ones.",
+    "every task. `base` is the benchmark's original inputs, without EvalPlus's extra ones. `official` is by a "
+    "contest benchmark's own grader, and `all` by what the statements ask.",
     (*PAIR, *text("tests"), *count("k"), *share("pass_at_k", interval=True)),
 )
 DIFFERENCES = Table(
