@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -15,7 +14,6 @@ from crosstest.library.trainers import text_of, trl_task, verl_task
 __all__ = ["compute_score", "trl_reward"]
 
 _NOT_COLUMNS = ("completion_ids", "environments")  # TRL's own lists
-_SOLUTION_CLASS = re.compile(r"^[ \t]*class Solution\b", re.MULTILINE)
 
 log = logging.getLogger(__name__)
 _verl_task = lru_cache(maxsize=16)(verl_task)  # a prompt's completions come together
@@ -54,9 +52,7 @@ def compute_score(
 ) -> float:
     """For verl's `custom_reward_function`. `ground_truth` holds the tests, or a whole task."""
     text = ground_truth if isinstance(ground_truth, str) else json.dumps(ground_truth, default=lambda a: a.tolist())
-    # verl's tests do not say whether a function is a method, so the reply does.
-    in_class = '"fn_name"' in text and bool(_SOLUTION_CLASS.search(solution_str.rpartition("</think>")[2]))
-    task = _verl_task(str(data_source or "the task"), text, in_class)
+    task = _verl_task(str(data_source or "the task"), text)
     return _reward(_judge(**execution or {}).run(task, solution_str), accept_unprotected)
 
 

@@ -1,10 +1,11 @@
 """Tasks in the layouts that trainers' data sets have."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from crosstest.datasets.contests import decoded, tests_of
+from crosstest.datasets.contests import decoded, from_json
 from crosstest.datasets.tasks import task_of
 from crosstest.errors import InputError
 from crosstest.library.tasks import GivenTask
@@ -26,7 +27,7 @@ def text_of(messages: object, role: str) -> str:
 
 def trl_task(prompt: object, columns: dict[str, Any]) -> GivenTask:
     """The columns are a task's fields, unless one of them holds the whole task, or open-r1's tests."""
-    with tests_of(Row("The data set", columns)):
+    with _laid_out("The column `task` or `verification_info`"):
         whole = columns.get("task")
         if isinstance(whole, Mapping) or (isinstance(whole, str) and whole.lstrip().startswith("{")):
             return dict(decoded(whole))
@@ -45,10 +46,10 @@ def trl_task(prompt: object, columns: dict[str, Any]) -> GivenTask:
     )
 
 
-def verl_task(source: str, ground_truth: str, in_class: bool) -> GivenTask:
+def verl_task(source: str, ground_truth: str) -> GivenTask:
     """`inputs`, `outputs` and maybe `fn_name`, or else a whole task. LiveCodeBench's imports are given."""
-    with tests_of(Row(f"ground_truth of {source}", {})):
-        tests = json.loads(ground_truth)
+    with _laid_out(f"The ground_truth of {source}"):
+        tests = from_json(ground_truth)
         if "outputs" not in tests:
             return dict(tests)
         pairs = list(zip(tests["inputs"], tests["outputs"], strict=True))
@@ -62,13 +63,13 @@ def verl_task(source: str, ground_truth: str, in_class: bool) -> GivenTask:
             else (given, result)
             for given, result in pairs
         ]
-        return _call_task(source, calls, name, "class Solution:" if in_class else "")
+        return _call_task(source, calls, name)
 
 
-def _call_task(source: str, calls: list[tuple[list[Any], Any]], name: str, starter_code: str) -> Task:
+def _call_task(source: str, calls: list[tuple[list[Any], Any]], name: str) -> Task:
     texts = [("\n".join(map(json.dumps, arguments)), json.dumps(result)) for arguments, result in calls]
-    task = _contest_task(source, texts, name, starter_code)
-    # APPS and TACO wrap a result in a list. Their rule would also accept the first item of any longer one.
+    task = _contest_task(source, texts, name)
+    # APPS and TACO wrap a result in a list.
     if calls and all(isinstance(result, list) and len(result) == 1 for _, result in calls):
         tests = {"fn_name": name, "inputs": [each for each, _ in calls], "outputs": [each for _, each in calls]}
         wrapped = task_of(Row(source, {"id": source, "question": "", "input_output": tests}))
@@ -76,16 +77,26 @@ def _call_task(source: str, calls: list[tuple[list[Any], Any]], name: str, start
     return task.model_copy(update={"head": ""})
 
 
-def _contest_task(source: str, pairs: list[tuple[str, str]], name: str = "", starter_code: str = "") -> Task:
+def _contest_task(source: str, pairs: list[tuple[str, str]], name: str = "") -> Task:
     fields = {
         "question_id": source,
         "question_content": "",
-        "starter_code": starter_code,
         "metadata": {"func_name": name},
         "public_test_cases": [],
         "private_test_cases": [{"input": given, "output": expected} for given, expected in pairs],
     }
     return task_of(Row(source, fields))
+
+
+@contextmanager
+def _laid_out(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        fault = f"it has no {error}" if isinstance(error, KeyError) else f"{error!s:.200}"
+        raise InputError(f"{place} cannot be read: {fault}. docs/library.md gives its layout.") from None
 
 
 def _lines(text: object) -> str:
