@@ -9,10 +9,12 @@ from crosstest.datasets.contests import decoded, from_json
 from crosstest.datasets.tasks import task_of
 from crosstest.errors import InputError
 from crosstest.library.tasks import GivenTask
+from crosstest.records.cases import Leeway
 from crosstest.records.tasks import Task
 from crosstest.system.rows import Row
 
-_TOLERANCE = 1e-6  # verl's tests do not say how close a printed fraction must be. Whole numbers must be equal.
+# verl's tests come with no statement to say how close a fraction must be. Whole numbers must still be equal.
+_LEEWAY = Leeway(absolute_error=1e-6, relative_error=1e-6)
 
 
 def text_of(messages: object, role: str) -> str:
@@ -55,7 +57,7 @@ def verl_task(source: str, ground_truth: str) -> GivenTask:
         pairs = list(zip(tests["inputs"], tests["outputs"], strict=True))
         if not (name := tests.get("fn_name")):
             script = _contest_task(source, [(_lines(given), _lines(printed)) for given, printed in pairs])
-            return script.with_test(tolerance=_TOLERANCE)
+            return script.with_test(leeway=_LEEWAY)
         # A call's arguments are a list, or a line of JSON each. In the second case its result is JSON too.
         calls = [
             (list(map(json.loads, given.strip().split("\n"))), json.loads(result))
@@ -63,7 +65,7 @@ def verl_task(source: str, ground_truth: str) -> GivenTask:
             else (given, result)
             for given, result in pairs
         ]
-        return _call_task(source, calls, name)
+        return _call_task(source, calls, name).with_test(leeway=_LEEWAY)
 
 
 def _call_task(source: str, calls: list[tuple[list[Any], Any]], name: str) -> Task:
