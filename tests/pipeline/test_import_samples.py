@@ -194,6 +194,19 @@ def test_diff(rows, expected, finished, tmp_path):
     assert [(row.sample, row.ours, row.theirs) for row in found.differences] == expected
 
 
+@pytest.mark.parametrize(
+    ("verdict", "expected"),
+    [({"passed": True}, [(0, "failed")]), ({"passed": True, "official": False}, [(1, "failed")])],
+)
+def test_diff_uses_the_graders_verdict_unless_the_file_is_ours(verdict, expected, tmp_path):
+    rows = [{"task_id": "Set/1", "completion": body} for body in BODIES[:2]]
+    folder = imported(tmp_path, rows)
+    written = exported(folder, Outcome(verdict="passed", official=False), Outcome(verdict="failed", official=True))
+    assert [(row["passed"], row["official"]) for row in written] == [(True, False), (False, True)]
+    found = diff(folder, Path(jsonl(tmp_path / "r.json", [row | verdict for row in rows])))
+    assert [(row.sample, row.ours) for row in found.differences] == expected
+
+
 def test_diff_accounts_for_every_result_and_is_safe_to_print(finished, tmp_path):
     results = {"Set/1": [status(BODIES[1], base_status="pass", plus_status="pass")]}
     results |= {"2": [{"status": "pass"}], "3": [{"status": "pass"}]}

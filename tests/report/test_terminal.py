@@ -57,6 +57,17 @@ def test_the_note_on_weak_tests_names_three_tasks_and_counts_the_rest(tmp_path, 
     assert f"passes {count} tasks of sums: {named}. See weak_tests.csv." in " ".join(printed(capsys))
 
 
+@pytest.mark.parametrize("official", [0.5, 0.75])
+def test_the_official_score_is_printed_where_it_differs(tmp_path, capsys, official):
+    folder = write_scores(tmp_path, [("sums", "m")], 0.5)
+    rows = [("sums", "m", tests, 1, value, 0, 1) for tests, value in (("all", 0.5), ("official", official))]
+    columns = ["dataset", "model", "tests", "k", "pass_at_k", "ci_low", "ci_high"]
+    write_table(folder.table("pass_at_k"), pd.DataFrame(rows, columns=columns))
+    print_selection(folder)
+    text = " ".join(printed(capsys))
+    assert ["official" in text, "official 75.0 [" in text, "75.0% against 50.0%" in text] == [official != 0.5] * 3
+
+
 def test_the_selector_table_ends_with_its_warnings(small, capsys):
     print_selection(small)
     lines = printed(capsys)

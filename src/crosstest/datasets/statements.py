@@ -44,7 +44,8 @@ _ANY_ORDER = _pattern(
 )
 # "Print the least cost, if the jobs can be done in any order" is about the jobs.
 _ORDER_OF_STEPS = _pattern(
-    rf"\b(?:if|when|by|after|given|where|whether|such that|that (?:can|may))\b(?:(?!{_ANSWERING}).){{0,80}}{_FREE_ORDER}"
+    rf"\b(?:if|when|by|after|given|where|whether|such that|that (?:can|may))\b"
+    rf"(?:(?!{_ANSWERING}).){{0,80}}{_FREE_ORDER}"
     rf"|\bnot {_FREE_ORDER}"
 )
 _WHOLE_LINES = _pattern(rf"(?<!of )(?<!of the )\b(?:lines|rows|pairs|triples)\b[^,]{{0,30}}{_FREE_ORDER}")
