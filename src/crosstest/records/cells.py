@@ -41,6 +41,7 @@ class Cell(NamedTuple):
     frames: tuple[Frame, ...] = ()  # with details: the traceback that leads to `reason`
     inferred: str = ""  # the shortcut that gave the verdict, if the cell was not run to its end
     disputed: bool = False  # the benchmark's own grader would fail this pass, or pass this failure
+    stopped_at: int | None = None  # of a test of assertions that is data: the position of the one that did not pass
 
     @property
     def passed_officially(self) -> bool:
@@ -69,6 +70,8 @@ class Outcome(Record):
     verdict: Verdict
     message: str = ""  # one line on why it did not pass
     returned: str = ""  # by the last call before an assertion failed
+    call: str = ""  # of the assertion that did not pass, if the test's assertions are data
+    expected: str = ""  # of that call
     # The rest is for a hidden test that lists its inputs.
     base_passed: bool | None = None
     extra_share: float | None = None

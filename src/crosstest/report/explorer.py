@@ -218,6 +218,8 @@ class _Source:
 
 def _failing_call(outcome: Outcome, test: str, entry_point: str) -> Sides | None:
     """The judge knows it for a test that is data. Of one that runs as source, the message tells the assertion."""
+    if outcome.call:
+        return Sides(outcome.call, outcome.expected)
     if outcome.verdict is not Verdict.FAILED or not outcome.message.startswith("AssertionError"):
         return None
     said = outcome.message.removeprefix("AssertionError").removeprefix(": ")
