@@ -1,5 +1,6 @@
 """The wrapper around the plain path: it shares a process where it may, and infers what it can from how a cell ended."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from weakref import WeakKeyDictionary
@@ -26,6 +27,7 @@ _ANSWER_SECONDS = 2.0  # a process is asked for its cells this often, so that wh
 # A process cannot tell that a result is wrong, so it runs on. It gets only this long for work that may be wasted.
 _SPARE_SECONDS = 0.03
 _FIRST_CELLS = 8  # of a test that stops at its first failure. Each further request has several times as many.
+_CANNOT_IMPORT = re.compile(r"ModuleNotFoundError: No module named '(\w+)'|ImportError: attempted relative import")
 
 
 class Shortcuts:
@@ -112,10 +114,7 @@ class _Step:
         """The later cells that would end as the last one did."""
         cases, repeatable = self._cases, self._traits.repeatable
         if cell.verdict is Verdict.ERROR and self._stage in (COMPILING, LOADING):
-            steady = (
-                repeatable or self._stage == COMPILING or (self._program.only_defines and self._surveyed.loads_steadily)
-            )
-            alike = [at for at in later if steady and cell.seconds <= cases[at].limit]
+            alike = [at for at in later if cell.seconds <= cases[at].limit] if self._never_loads(cell) else []
             return dict.fromkeys(alike, cell._replace(inferred="does not load"))
         if cell.verdict is Verdict.TIMEOUT and repeatable and not self._attempt.details:
             call = self._first_call(last)
@@ -123,6 +122,14 @@ class _Step:
             alike = [at for at in alike if cases[at].limit <= cases[last].limit]
             return dict.fromkeys(alike, cell._replace(inferred="same timeout"))
         return {}
+
+    def _never_loads(self, cell: Cell) -> bool:
+        """Whether neither chance nor the clock had a part in a failure to load."""
+        if self._stage == COMPILING or self._traits.repeatable:
+            return True
+        if missing := _CANNOT_IMPORT.match(cell.reason):
+            return (missing[1] or ".") in self._program.imported_first
+        return self._program.only_defines and self._surveyed.loads_steadily
 
     def _first_call(self, position: int) -> str | None:
         return shareable.first_call if (shareable := self._surveyed.shareable[position]) else None

@@ -25,7 +25,7 @@ _PARTLY_PURE = {
 # Ways out of plain computation: to files, to other modules, to an object's insides, or to a registry.
 _IMPURE_NAMES = frozenset(
     "attrgetter breakpoint compile copyright credits delattr dir eval exec exit get_type_hints getattr globals "
-    "hasattr help input license locals methodcaller open quit setattr vars".split()
+    "hasattr help license locals methodcaller open quit setattr vars".split()
 ) | set(_PARTLY_PURE)
 _IMPURE_ATTRIBUTES = (_IMPURE_NAMES - {"compile"}) | frozenset(
     "addModuleCleanup ag_frame bltns builtins codecs contextlib copyreg cr_frame decimal f_back f_builtins f_globals "
@@ -87,6 +87,7 @@ class Survey:
     needs_pytest: bool = False
     only_expressions: bool = False  # asserted or not
     only_defines: bool = False  # loading it imports and defines functions, and does nothing else
+    imported_first: set[str] = field(default_factory=set)  # modules that loading it cannot get past without importing
     first_call: str | None = None  # the call of the entry point, with literal arguments, that it starts by making
 
     def traits(self, used_elsewhere: frozenset[str] | None = frozenset()) -> Traits:
@@ -158,6 +159,7 @@ def _survey(source: str, root: str) -> Survey:
     found = Survey(
         only_expressions=all(isinstance(node, ast.Assert | ast.Expr) for node in tree.body),
         only_defines=all(map(_only_defines, tree.body)),
+        imported_first={module for node in tree.body for module in _modules_of(node)},
         first_call=_first_call(tree, root) if root else None,
     )
     waiting: list[Any] = list(tree.body)
@@ -216,6 +218,13 @@ def _note(node: ast.AST, found: Survey, root: str) -> list[ast.expr] | None:
 
 
 _PYTEST_HOOKS = {"setup_function", "teardown_function", "setup_module", "teardown_module"}
+
+
+def _modules_of(node: ast.stmt) -> list[str]:
+    """A relative import is given as a dot."""
+    if isinstance(node, ast.ImportFrom):
+        return ["." if node.level else (node.module or "").partition(".")[0]]
+    return [each.name.partition(".")[0] for each in node.names] if isinstance(node, ast.Import) else []
 
 
 def _only_defines(node: ast.stmt) -> bool:
