@@ -9,6 +9,7 @@ BACKPROMPTING = asking(
     seeds=STUDY.seeds,
     backprompting=STUDY.backprompting,
     execution=EXECUTION,
+    own_code=[arm.file for arm in STUDY.backprompting.arms if arm.file] if STUDY.backprompting else [],
 )
 
 

@@ -99,12 +99,13 @@ def model_of(wildcards):
     return STUDY.models[wildcards.model]
 
 
-def asking(rule, **settings):
-    """What `stage` takes for a rule that asks a model."""
+def asking(rule, own_code=(), **settings):
+    """What `stage` takes for a rule that asks a model. `own_code` lists the user's Python files that it runs."""
     return {
         "files": lambda w: [
             weights_stamp(model_of(w).model),
             RETRY_MARKS.get(retry_mark(FOLDER.usage(w.dataset, w.model, rule))),
+            *map(source_hash, own_code),
         ],
         "settings": model_of,
         "sampling": lambda w: STUDY.sampling_of(w.model),

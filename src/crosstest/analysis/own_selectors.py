@@ -1,6 +1,5 @@
 """A user's own selector: a function from an `Evidence` to a score for each program."""
 
-import traceback
 from collections.abc import Callable
 
 import numpy as np
@@ -9,6 +8,7 @@ from crosstest.analysis.arrays import Floats
 from crosstest.analysis.draws import Draws
 from crosstest.analysis.evidence import Evidence
 from crosstest.errors import InputError
+from crosstest.system.user_code import place_of
 
 LOWEST = 1e100  # stands for an infinite score, so that scores can be averaged
 
@@ -57,12 +57,6 @@ class OwnSelector(str):
         if np.isnan(scores).any():
             raise SelectorError(f"{place}: {self} returned NaN. To rank a program last, give it -inf")
         return np.clip(scores, -LOWEST, LOWEST)
-
-
-def place_of(error: BaseException, file: str) -> str:
-    """The last line of a user's file that an error passed through."""
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    return f"{file}:{getattr(error, 'lineno', None) or 1 if not lines else lines[-1]}"
 
 
 def _each_copy(counts: Floats) -> np.ndarray:

@@ -7,13 +7,13 @@ import numpy as np
 
 from crosstest.analysis.arrays import Floats
 from crosstest.analysis.choices import best, scores_of
-from crosstest.analysis.own_selectors import OwnSelector, SelectorError, place_of
+from crosstest.analysis.own_selectors import OwnSelector, SelectorError
 from crosstest.analysis.settings import Selection
-from crosstest.errors import InputError, suggest
+from crosstest.errors import InputError
 from crosstest.records.cells import Matrix
 from crosstest.records.views import Record, read_view
 from crosstest.results.folder import Folder
-from crosstest.system.user_code import load_module
+from crosstest.system.user_code import load_function
 
 
 class OwnScores(Record):
@@ -29,7 +29,7 @@ class OwnScores(Record):
 def selectors_of(selection: Selection) -> list[str]:
     """In the tables' order. This runs the files of the user's own."""
     built_in = selection.built_in
-    own = [_load(file, name) for file, name in selection.own]
+    own = [OwnSelector.of(name, load_function(file, name), file) for file, name in selection.own]
     return [*(name for name in built_in if name != "oracle"), *own, *(name for name in built_in if name == "oracle")]
 
 
@@ -39,19 +39,6 @@ def on_task(task_id: str) -> Iterator[None]:
         yield
     except SelectorError as error:
         raise InputError(f"{error}, on the task {task_id}. Correct the function.") from None
-
-
-def _load(file: str, name: str) -> OwnSelector:
-    try:
-        found = vars(load_module(file))
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{place_of(error, file)}: {type(error).__name__}: {error}. Correct the file.") from None
-    if not callable(found.get(name)):
-        functions = [key for key, value in found.items() if callable(value)]
-        raise InputError(f"{file} has no function {name!r}. {suggest(name, functions)}")
-    return OwnSelector.of(name, found[name], file)
 
 
 class StoredScores:

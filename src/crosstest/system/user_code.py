@@ -9,12 +9,14 @@ They are found by reading the code and never by running it, so they are known be
 import ast
 import os
 import sys
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable, Iterator
 from importlib.machinery import all_suffixes
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from crosstest.errors import InputError
+from crosstest.errors import InputError, suggest
 from crosstest.system.files import digest, file_sha256, visible_files
 
 # A string in the code that names a file of one of these kinds is taken to be read.
@@ -62,6 +64,25 @@ def load_module(file: str) -> ModuleType:
     module.__file__ = file
     exec(compile(Path(file).read_bytes(), file, "exec"), vars(module))
     return module
+
+
+def load_function(file: str, name: str) -> Callable[..., Any]:
+    try:
+        found = vars(load_module(file))
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{place_of(error, file)}: {type(error).__name__}: {error}. Correct the file.") from None
+    functions: dict[str, Callable[..., Any]] = {key: value for key, value in found.items() if callable(value)}
+    if name not in functions:
+        raise InputError(f"{file} has no function {name!r}. {suggest(name, functions)}")
+    return functions[name]
+
+
+def place_of(error: BaseException, file: str) -> str:
+    """The last line of a user's file that an error passed through."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    return f"{file}:{getattr(error, 'lineno', None) or 1 if not lines else lines[-1]}"
 
 
 class _Search:

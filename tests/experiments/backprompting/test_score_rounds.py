@@ -42,7 +42,9 @@ def test_pass_at_1_by_round(small, feedback, selector, rates, tokens):
 
 def test_the_columns_and_an_oracle_arms_selectors(small):
     rows = small.table("backprompting", feedback="oracle")
-    assert " ".join(rows) == "dataset model feedback order memory round selector pass_at_1 ci_low ci_high tokens"
+    assert (
+        " ".join(rows) == "dataset model feedback order memory strategy round selector pass_at_1 ci_low ci_high tokens"
+    )
     assert set(rows.selector) == {"last", "oracle"}
 
 
@@ -166,7 +168,7 @@ def test_the_gain_from_examples_on_paper(study):
         return study.write([study.matrix(0, ["p", "f"], sampled, [[0], [0]])], [own], dataset=name, **more)
 
     score_rounds(study.folder, [dataset("plain", 0, [1, 1]), dataset("rich", 1, [1, 0], task=with_examples)], LEAN)
-    assert list(study.table("examples_tasks").iloc[0])[6:] == ["0", "overlapping", 0.5, -1, 1.5]
+    assert list(study.table("examples_tasks").iloc[0])[7:] == ["0", "overlapping", 0.5, -1, 1.5]
 
 
 @pytest.mark.parametrize(
@@ -181,3 +183,17 @@ def test_only_twin_datasets_are_compared(study, other):
     pairs = [simulated(study, 2, abs, 1, dataset="plain"), simulated(study, 2, abs, 1, dataset="rich", **other)]
     score_rounds(study.folder, pairs, LEAN)
     assert study.table("examples_gain").empty
+
+
+def test_a_strategy_has_its_own_rows_and_keeps_its_latest_suite(study):
+    own = study.matrix("t", ["f", "p", "p"], [0, 1, 1], [[0], [], []], reference="p")
+    sampled = study.matrix("t", ["f", "f", "p"], [0, 0, 1], [[0]] * 3)
+    trajectories = [study.trajectory(own, tokens=50, strategy=name) for name in ("mine.py:search", "repair")]
+    score_rounds(study.folder, [study.write([sampled], trajectories)], Selection())
+    gains = study.table("backprompting_gain", strategy="search", selector="last", matched="tokens")
+    assert list(gains.gain) == pytest.approx([0, 1, 2 / 3])
+    assert list(study.table("backprompting_accuracy", strategy="repair", measure="self_test_accuracy").value) == [
+        0,
+        1,
+        1,
+    ]

@@ -8,14 +8,18 @@ from crosstest.pipeline.experiment import Experiment, ExperimentSettings, Locate
 from crosstest.pipeline.settings import SharedSettings
 
 
-def _resolve(study: SharedSettings, settings: Backprompting, _: Locate) -> Backprompting:
+def _resolve(study: SharedSettings, settings: Backprompting, locate: Locate) -> Backprompting:
     if not backprompted(study, settings):
         raise StudyError(("backprompting",), "imported samples and base models take no feedback. Add a chat model.")
     if not study.scored and any(arm.feedback == "oracle" for arm in settings.arms):
         raise StudyError(
             ("backprompting", "arms"), "an `oracle` arm needs a hidden test, which `pick` does not use. Remove it."
         )
-    return settings
+    arms = [
+        arm.with_file(locate(("backprompting", "arms", index, "strategy"), arm.file)) if arm.file else arm
+        for index, arm in enumerate(settings.arms)
+    ]
+    return settings.model_copy(update={"arms": arms})
 
 
 EXPERIMENT: Experiment[Backprompting] = Experiment(

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import IO
 
 from crosstest.errors import InputError
-from crosstest.experiments.backprompting.loop import Bench, Loop, requests_of
+from crosstest.experiments.backprompting.loop import Bench, Loop, Play, requests_of
 from crosstest.experiments.backprompting.records import Round, Trajectory
 from crosstest.experiments.backprompting.settings import Backprompting
+from crosstest.experiments.backprompting.strategy_loop import StrategyLoop, load_strategy
 from crosstest.generation.client import Client, Job, Request, for_each
 from crosstest.generation.models import Model
 from crosstest.generation.prompts import check_prompts
@@ -77,7 +78,10 @@ def missing_rounds(
     backprompting: Backprompting,
     execution: Execution,
 ) -> int:
-    """The requests that `backprompt` would make at most, but for repeats of a prompt that has to be cut."""
+    """The requests that `backprompt` would make at most, but for repeats of a prompt that has to be cut.
+
+    For a user's own strategy it is an estimate, which is 0 only if nothing is left to ask.
+    """
     client = Client(store, settings, Job("backprompting", dataset, after=("sampling",)))
 
     async def stored(request: Request) -> Reply:
@@ -85,13 +89,13 @@ def missing_rounds(
             return reply
         raise NotStored
 
-    async def replay(loops: list[Loop]) -> int:
+    async def replay(loops: list[Play]) -> int:
         for loop in loops:
             with suppress(NotStored):
                 async for _ in loop.rounds():
                     pass
             loop.programs, loop.suites = [], []
-        return sum(requests_of(loop.arm, backprompting.rounds) - loop.answered for loop in loops)
+        return sum(loop.requests_left for loop in loops)
 
     with Runner(store, execution, offline=True) as runner:
         bench = Bench(settings, sampling, prompts, backprompting, stored, runner)
@@ -109,28 +113,34 @@ class _Spool:
     def __init__(self, file: IO[bytes]) -> None:
         self.unreadable = 0
         self._file = file
-        self._places: dict[Loop, list[int]] = {}
+        self._places: dict[Play, list[int]] = {}
 
-    def add(self, loop: Loop, round_: Round) -> None:
+    def add(self, loop: Play, round_: Round) -> None:
         self.unreadable += round_.unreadable
         self._places.setdefault(loop, []).append(self._file.tell())
         self._file.write(round_.model_dump_json().encode() + b"\n")
 
-    def rounds(self, loop: Loop) -> Iterator[Round]:
+    def rounds(self, loop: Play) -> Iterator[Round]:
         for place in self._places[loop]:
             self._file.seek(place)
             yield Round.model_validate_json(self._file.readline())
 
 
-def _loops(tasks: Path, seeds: list[int], bench: Bench) -> list[Loop]:
+def _loops(tasks: Path, seeds: list[int], bench: Bench) -> list[Play]:
     arms = bench.backprompting.arms
-    return [Loop(bench, task, seed, arm) for task in read_view(tasks, Task) for seed in seeds for arm in arms]
+    strategies = {arm: load_strategy(arm) for arm in arms if arm.strategy}
+    return [
+        StrategyLoop(bench, task, seed, arm, strategy=strategies[arm]) if arm.strategy else Loop(bench, task, seed, arm)
+        for task in read_view(tasks, Task)
+        for seed in seeds
+        for arm in arms
+    ]
 
 
-async def _play(client: Client, bench: Bench, loops: list[Loop], spool: _Spool, advance: Callable[[int], None]) -> None:
-    grown: dict[Loop, None] = {}  # those with a round that has not met the others yet, longest waiting first
+async def _play(client: Client, bench: Bench, loops: list[Play], spool: _Spool, advance: Callable[[int], None]) -> None:
+    grown: dict[Play, None] = {}  # those with a round that has not met the others yet, longest waiting first
 
-    async def play(loop: Loop) -> None:
+    async def play(loop: Play) -> None:
         async for round_ in loop.rounds():
             spool.add(loop, round_)
             grown[loop] = None
@@ -156,11 +166,11 @@ async def _play(client: Client, bench: Bench, loops: list[Loop], spool: _Spool, 
             await asyncio.gather(*spare, return_exceptions=True)
 
 
-def _matrix(loop: Loop) -> Future[Matrix]:
+def _matrix(loop: Play) -> Future[Matrix]:
     return loop.bench.runner.matrix(loop.task, loop.seed, list(loop.programs), list(loop.suites))
 
 
-def _trajectories(loops: list[Loop], spool: _Spool, advance: Callable[[int], None]) -> Iterator[Trajectory]:
+def _trajectories(loops: list[Play], spool: _Spool, advance: Callable[[int], None]) -> Iterator[Trajectory]:
     started = map(_matrix, loops)
     ahead = deque(islice(started, 50 * allocated_cores()))
     for loop in loops:
@@ -168,5 +178,6 @@ def _trajectories(loops: list[Loop], spool: _Spool, advance: Callable[[int], Non
         ahead.extend(islice(started, 1))
         if loop.bench.settings.logprobs:
             matrix = matrix.model_copy(update={"logprobs": loop.logprobs})
-        yield Trajectory(arm=loop.arm, rounds=list(spool.rounds(loop)), matrix=matrix)
+        arm = loop.arm.with_file(Path(loop.arm.file).name) if loop.arm.file else loop.arm  # a view names no folder
+        yield Trajectory(arm=arm, rounds=list(spool.rounds(loop)), matrix=matrix)
         advance(1)

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from crosstest.analysis.budgets import pass_by_round
 from crosstest.analysis.choices import usable
 from crosstest.analysis.evidence import Evidence
 from crosstest.analysis.quality import reference_rates
+from crosstest.experiments.backprompting.arms import ArmName
 from crosstest.experiments.backprompting.records import Trajectory
 from crosstest.records.cells import Matrix
 from crosstest.records.replies import Sample
@@ -22,12 +23,7 @@ from crosstest.records.views import read_view
 from crosstest.results.by_task import ByTask, TaskMeans, correct_programs, scored_matrices
 from crosstest.results.selectors import on_task
 
-
-class ArmName(NamedTuple):
-    feedback: str
-    order: str
-    memory: str
-
+__all__ = ["SAMPLING", "ArmName", "Curves"]
 
 SAMPLING = ArmName("none", "independent", "none")
 
@@ -65,7 +61,8 @@ class Curves:
         return self._spending[measure]
 
     def arms(self, feedback: str) -> list[ArmName]:
-        return [arm for arm in self.rounds if arm.feedback == feedback]
+        """The paper's arms, which its claims are about."""
+        return [arm for arm in self.rounds if arm.feedback == feedback and not arm.strategy]
 
     def final(self, arm: ArmName, measure: str) -> ByTask:
         """A measure at the last round. `gain` is the lead of the last program over independent sampling."""
@@ -92,11 +89,14 @@ class Curves:
         return quality
 
     def _add_trajectory(self, trajectory: Trajectory) -> None:
-        matrix, arm = trajectory.matrix, ArmName(trajectory.arm.feedback, trajectory.arm.order, trajectory.arm.memory)
+        matrix, arm = trajectory.matrix, ArmName.of(trajectory.arm)
         self.rounds[arm] = max(self.rounds.get(arm, 0), len(trajectory.rounds))
         selectors = ["last", "oracle"] if arm.feedback == "oracle" else ["last", *self._selectors]
         tokens = np.cumsum([round_.tokens for round_ in trajectory.rounds], dtype=np.float64)
-        self._add(arm, matrix, _measure(matrix, selectors, len(tokens)) | {"tokens": tokens})
+        measures = _pass_rates(matrix, selectors) | _measure(
+            _suites_kept(matrix) if arm.strategy else matrix, len(tokens)
+        )
+        self._add(arm, matrix, measures | {"tokens": tokens})
 
     def _add_samples(self, matrix: Matrix, program_tokens: list[int], suite_tokens: list[int]) -> None:
         count = len(matrix.programs)
@@ -104,7 +104,8 @@ class Curves:
         programs, suites = (
             np.cumsum([*spent, *[0] * count][:count], dtype=np.float64) for spent in (program_tokens, suite_tokens)
         )
-        measures = _measure(matrix, self._selectors, min(count, max(self.rounds.values(), default=0)))
+        rounds = min(count, max(self.rounds.values(), default=0))
+        measures = _pass_rates(matrix, self._selectors) | _measure(matrix, rounds)
         self._add(SAMPLING, matrix, measures | {"tokens": programs + suites, "program_tokens": programs})
         self._means.add(matrix.task_id, {("sampled_quality",): _reference_share(matrix, matrix.suites)})
 
@@ -113,14 +114,22 @@ class Curves:
             self._means.add(matrix.task_id, {(arm, r, name): value for r, value in enumerate(values.tolist(), 1)})
 
 
-def _measure(matrix: Matrix, selectors: list[str], rounds: int) -> dict[str, Floats]:
-    """Values by round. pass@1 goes on for as long as there are programs, for the comparison at equal tokens."""
+def _pass_rates(matrix: Matrix, selectors: list[str]) -> dict[str, Floats]:
+    """pass@1 by round. It goes on for as long as there are programs, for the comparison at equal tokens."""
+    names = [*(["last"] * ("last" in selectors)), *usable(selectors, matrix)]
+    with on_task(matrix.task_id):
+        return pass_by_round(Evidence.from_matrix(matrix), correct_programs(matrix), names)
+
+
+def _suites_kept(matrix: Matrix) -> Matrix:
+    """A round in which a strategy writes no case is measured by its latest suite."""
+    return matrix.model_copy(update={"suites": list(accumulate(matrix.suites, lambda old, new: new or old))})
+
+
+def _measure(matrix: Matrix, rounds: int) -> dict[str, Floats]:
     evidence, correct = Evidence.from_matrix(matrix), correct_programs(matrix)
     own = list(zip(evidence.passed[:rounds], matrix.suites, strict=False))  # each round's program with its suite
-    with on_task(matrix.task_id):
-        rates = pass_by_round(evidence, correct, [*(["last"] * ("last" in selectors)), *usable(selectors, matrix)])
     return {
-        **rates,
         **delta_by_round(evidence, rounds),
         "true_accuracy": correct[:rounds].astype(np.float64),
         "regret": np.cumsum(~correct[:rounds], dtype=np.float64),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from crosstest.experiments.backprompting.arms import arm_name
+from crosstest.experiments.backprompting.arms import ArmName
 from crosstest.experiments.backprompting.choices import chosen_rounds
 from crosstest.experiments.backprompting.records import Trajectory
 from crosstest.experiments.backprompting.settings import Backprompting
@@ -29,7 +29,7 @@ def runs(study: SharedSettings, _: Backprompting, folder: Folder, pair: Pair) ->
         task_id = trajectory.matrix.task_id
         yield ExplorerRun(
             task_id,
-            label=arm_name(**trajectory.arm.model_dump()),
+            label=ArmName.of(trajectory.arm).label,
             data=partial(_rounds, trajectory, numbers[task_id]),
             matrix=trajectory.matrix,
             choices=partial(chosen_rounds, trajectory, study.selection),
@@ -39,7 +39,7 @@ def runs(study: SharedSettings, _: Backprompting, folder: Folder, pair: Pair) ->
 
 
 def _rounds(trajectory: Trajectory, number: int) -> dict[str, Any]:
-    shown = {"suite_reply", "feedback", "memory", "unreadable"}
+    shown = {"suite_reply", "feedback", "memory", "unreadable", "steps"}
     return {
         "rounds": [played.model_dump(include=shown) for played in trajectory.rounds],
         "replies": [played.program_reply for played in trajectory.rounds],

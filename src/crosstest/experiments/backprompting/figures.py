@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from crosstest.display import style
 from crosstest.display.style import DELTA, ESTIMATORS, ORDER, Grid, groups, in_order
-from crosstest.experiments.backprompting.arms import SAMPLING, arm_name
+from crosstest.experiments.backprompting.arms import SAMPLING, ArmName
 
 _ORDERS = ("independent", "test_first", "code_first")
 _MEMORIES = ("summary", "insights", "raw")
@@ -26,23 +26,32 @@ def _arm_styles() -> dict[str, dict[str, Any]]:
     """An arm looks the same in every figure of every study."""
     styles: dict[str, dict[str, Any]] = {SAMPLING: {"color": style.GREY, "marker": ".", "linestyle": ":"}}
     for position, (memory, order) in enumerate(product(_MEMORIES, _ORDERS)):
-        styles[arm_name("self", order, memory)] = style.series(position)
+        styles[ArmName("self", order, memory).label] = style.series(position)
     for (memory, marker), (order, line) in product(
         zip(_MEMORIES, "h*p", strict=True), zip(_ORDERS, ("-", "--", "-."), strict=True)
     ):
-        styles[arm_name("oracle", order, memory)] = {"color": style.BLACK, "marker": marker, "linestyle": line}
+        styles[ArmName("oracle", order, memory).label] = {"color": style.BLACK, "marker": marker, "linestyle": line}
     return styles
 
 
 _ARM_STYLES = _arm_styles()
 ARMS = tuple(_ARM_STYLES)
+_STRATEGY_COLOURS = ("#882255", "#556B2F", "#332288", "#8C510A", "#44AA99")
+
+
+def _style(arm: str, table: pd.DataFrame) -> dict[str, Any]:
+    """The table's strategies are told apart by their order."""
+    if arm in _ARM_STYLES:
+        return _ARM_STYLES[arm]
+    lap, place = divmod(sorted(set(table["arm"]) - set(ARMS)).index(arm), len(_STRATEGY_COLOURS))
+    return {"color": _STRATEGY_COLOURS[place], "marker": "<>8dH"[place], "linestyle": ("-.", "--", ":")[lap % 3]}
 
 
 def with_arms(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with one `arm` column in place of the three settings."""
-    settings = ["feedback", "order", "memory"]
+    """The table with one `arm` column in place of the arm's settings."""
+    settings = list(ArmName._fields)
     named = table.drop(columns=settings)
-    arms = [arm_name(*arm) for arm in table[settings].itertuples(index=False)]
+    arms = [ArmName(*arm).label for arm in table[settings].fillna("").itertuples(index=False)]
     named.insert(list(table.columns).index("feedback"), "arm", arms)
     return named
 
@@ -78,8 +87,8 @@ def _arm_curves(
     for panel, rows in grid:
         for arm, line in groups(rows, "arm"):
             if rows["arm"].nunique() <= _MOST_BANDS:
-                style.band(panel, line, x, _ARM_STYLES[arm]["color"])
-            _plot(panel, line[x], line[y], label=arm, **_ARM_STYLES[arm])
+                style.band(panel, line, x, _style(arm, table)["color"])
+            _plot(panel, line[x], line[y], label=arm, **_style(arm, table))
         if x == "round":
             style.whole(panel.xaxis)
         if percent:
@@ -102,7 +111,7 @@ def selectors(table: pd.DataFrame) -> Figure:
     for panel, rows in grid:
         for arm, part in groups(rows, "arm"):
             tick = {"marker": "|", "markersize": 9, "markeredgewidth": 1.6} if arm == SAMPLING else {}
-            look = style.changed(_ARM_STYLES[arm], linestyle="none", **tick)
+            look = style.changed(_style(arm, table), linestyle="none", **tick)
             shift = 0 if tick else _shift(arm, [each for each in arms if each != SAMPLING])
             panel.plot(part["pass_at_1"], part["selector"].map(names.index) + shift, label=arm, **look)
         style.name_rows(panel, names)
@@ -160,8 +169,8 @@ def accuracy(table: pd.DataFrame) -> Figure:
     for panel, rows in grid:
         for arm, part in groups(rows, "arm"):
             true, tested = (part[part["measure"] == name] for name in ("true_accuracy", "self_test_accuracy"))
-            _plot(panel, true["round"], true["value"], label=arm, **(_ARM_STYLES[arm] | {"linestyle": "-"}))
-            _plot(panel, tested["round"], tested["value"], **(_ARM_STYLES[arm] | own))
+            _plot(panel, true["round"], true["value"], label=arm, **(_style(arm, table) | {"linestyle": "-"}))
+            _plot(panel, tested["round"], tested["value"], **(_style(arm, table) | own))
         panel.plot([], [], color=style.BLACK, label="passes the hidden test")
         panel.plot([], [], color=style.BLACK, linestyle="--", label="passes its own suite")
         style.whole(panel.xaxis)
@@ -179,9 +188,9 @@ def delta(table: pd.DataFrame) -> Figure:
             for arm, line in groups(rows[rows["estimator"] == estimator], "arm"):
                 if alone:
                     style.band(panel, line, "round", colour)
-                _plot(panel, line["round"], line["delta"], color=colour, marker=_ARM_STYLES[arm]["marker"])
+                _plot(panel, line["round"], line["delta"], color=colour, marker=_style(arm, table)["marker"])
         for arm in in_order(rows["arm"], ARMS):
-            panel.plot([], [], color=style.GREY, linestyle="none", marker=_ARM_STYLES[arm]["marker"], label=arm)
+            panel.plot([], [], color=style.GREY, linestyle="none", marker=_style(arm, table)["marker"], label=arm)
         panel.set_ylim(-0.03, 1.03)
         style.whole(panel.xaxis)
     return grid.finish("round", f"estimate of {DELTA}", [*ESTIMATORS.values(), *ARMS])

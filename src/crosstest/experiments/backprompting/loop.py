@@ -1,6 +1,7 @@
 """One trajectory: sample, test, remember, and again."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -29,7 +30,7 @@ _CHARACTERS_A_TOKEN = 3  # on the low side for code, so that a first try nearly 
 _LEAST_ROOM = 200
 
 
-class _ReplyMissing(Exception):
+class ReplyMissing(Exception):
     """A fault of the host left a request unanswered."""
 
 
@@ -54,12 +55,24 @@ class Bench:
 
 
 def requests_of(arm: Arm, rounds: int) -> int:
-    """No memory is made after the last round."""
+    """No memory is made after the last round. A strategy is taken to ask for a suite, and a program a round."""
+    if arm.strategy:
+        return rounds + 1
     return rounds * (2 if arm.feedback == "self" else 1) + (0 if arm.memory == "raw" else rounds - 1)
 
 
+def program_in(task: Task, reply: Reply) -> str:
+    return extract_program(task, finished_text(reply), "reply")
+
+
+def suite_in(task: Task, reply: Reply) -> list[SuiteCase]:
+    return extract_suite(task, whole_lines(reply.model_copy(update={"text": finished_text(reply)})), "reply")
+
+
 @dataclass(eq=False)
-class Loop:
+class Play(ABC):
+    """A trajectory while it is played."""
+
     bench: Bench
     task: Task
     seed: int
@@ -68,6 +81,24 @@ class Loop:
     suites: list[list[SuiteCase]] = field(default_factory=list)
     logprobs: list[float | None] = field(default_factory=list)
     answered: int = 0  # of `requests_of`
+
+    @property
+    def requests_left(self) -> int:
+        return requests_of(self.arm, self.bench.backprompting.rounds) - self.answered
+
+    @abstractmethod
+    def rounds(self) -> AsyncIterator[Round]: ...
+
+    def request(self, kind: Kind, number: int) -> Request:
+        bench = self.bench
+        first = task_request(self.task, kind, bench.settings, bench.sampling, bench.prompts)
+        return replace(first, seed=self.seed, round=number)
+
+
+@dataclass(eq=False)
+class Loop(Play):
+    """The paper's arms."""
+
     _memory: list[str] = field(default_factory=list)  # oldest first
     _tokens: int = 0
 
@@ -77,13 +108,13 @@ class Loop:
         for number in range(settings.rounds):
             try:
                 played = await self._attempt(number)
-            except _ReplyMissing:
+            except ReplyMissing:
                 del self.programs[number:], self.suites[number:], self.logprobs[number:]
                 return
             if number < settings.rounds - 1:
                 try:
                     readable = await self._remember(number, played.feedback)
-                except _ReplyMissing:
+                except ReplyMissing:
                     yield played
                     return
                 memory = latest(self._memory, settings.memory_chars)
@@ -110,18 +141,17 @@ class Loop:
     async def _program(self, number: int, suite: str) -> str:
         reply = await self._sample("program", number, suite=suite)
         self.logprobs.append(reply.logprob)
-        self.programs.append(extract_program(self.task, finished_text(reply), "reply"))
+        self.programs.append(program_in(self.task, reply))
         return reply.text
 
     async def _suite(self, number: int, program: str) -> str:
         reply = await self._sample("suite", number, program=program)
-        finished = reply.model_copy(update={"text": finished_text(reply)})
-        self.suites.append(extract_suite(self.task, whole_lines(finished), "reply"))
+        self.suites.append(suite_in(self.task, reply))
         return reply.text
 
     async def _sample(self, kind: Kind, number: int, **seen: str) -> Reply:
         """With nothing to add, the first round asks just what plain sampling asks first, and shares its reply."""
-        plain = self._request(kind, number)
+        plain = self.request(kind, number)
 
         def prompt(parts: dict[str, str]) -> str:
             if not any(parts.values()):
@@ -156,7 +186,7 @@ class Loop:
                 return render(f"memory_{style}", self.bench.prompts, **values, **facts)
 
             parts = {"feedback": [feedback], **({"memory": self._memory} if style == "insights" else {})}
-            reply = await self._ask_what_fits(replace(self._request("program", number), purpose=style), prompt, parts)
+            reply = await self._ask_what_fits(replace(self.request("program", number), purpose=style), prompt, parts)
             learnt = read_insights(reply) if style == "insights" else read_summary(reply)
         if learnt is None:
             return False
@@ -167,11 +197,6 @@ class Loop:
             while len("\n\n".join(self._memory)) > room:
                 del self._memory[0]
         return True
-
-    def _request(self, kind: Kind, number: int) -> Request:
-        bench = self.bench
-        first = task_request(self.task, kind, bench.settings, bench.sampling, bench.prompts)
-        return replace(first, seed=self.seed, round=number)
 
     async def _ask_what_fits(
         self, request: Request, prompt: Callable[[dict[str, str]], str], parts: dict[str, list[str]]
@@ -187,7 +212,7 @@ class Loop:
             asked = replace(request, prompt=prompt(shown))
             reply = await self.bench.ask(asked)
             if reply.missing:
-                raise _ReplyMissing
+                raise ReplyMissing
             self._tokens += reply.prompt_tokens + reply.reply_tokens
             used = sum(map(len, shown.values()))
             # A program can do without its notes, but notes made from no feedback would be invented.
@@ -203,9 +228,9 @@ async def _both(first: Awaitable[str], second: Awaitable[str]) -> list[str]:
     tasks = [asyncio.ensure_future(first), asyncio.ensure_future(second)]
     try:
         return await asyncio.gather(*tasks)
-    except _ReplyMissing:
+    except ReplyMissing:
         for task in tasks:
-            with suppress(_ReplyMissing):
+            with suppress(ReplyMissing):
                 await task
         raise
 

@@ -42,7 +42,7 @@ def _within_rounds(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _models(table: pd.DataFrame) -> pd.DataFrame:
-    """Sampling, and the first arm with each kind of feedback."""
+    """Sampling, the first arm with each kind of feedback, and every strategy."""
     rows = _within_rounds(_latest(table))
     arms = in_order(rows["arm"], ARMS)
     firsts = sorted({arm.split(",")[0]: arm for arm in reversed(arms)}.values(), key=arms.index)
@@ -84,8 +84,8 @@ BACKPROMPTING = ReportSection(
     "backprompting",
     "Backprompting",
     "In each round the model writes a program and a suite, and hears how they fared. An arm is named by its "
-    "feedback, order and memory. Oracle arms have seen the hidden test, which gives their feedback, so they show "
-    "what perfect tests would bring and are no fair score for the model.",
+    "feedback, order and memory, or by its strategy. Oracle arms have seen the hidden test, which gives their "
+    "feedback, so they show what perfect tests would bring and are no fair score for the model.",
     (
         Plot(
             "backprompting_rounds",
@@ -138,7 +138,8 @@ BACKPROMPTING = ReportSection(
         Plot(
             "backprompting_models",
             "The models side by side",
-            "Each model's latest program, with no feedback and in the first arm of each kind. Bands are 95% intervals.",
+            "Each model's latest program, with no feedback and in the first arm of each kind, and in each strategy. "
+            "Bands are 95% intervals.",
             tables.SCORES,
             _models,
             figures.models,

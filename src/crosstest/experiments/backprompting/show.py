@@ -7,7 +7,7 @@ from rich.text import Text
 
 from crosstest.display import audits
 from crosstest.display.console import text_table
-from crosstest.experiments.backprompting.arms import arm_name
+from crosstest.experiments.backprompting.arms import ArmName
 from crosstest.experiments.backprompting.choices import chosen_rounds
 from crosstest.experiments.backprompting.records import Round, Trajectory
 from crosstest.experiments.backprompting.settings import Backprompting
@@ -58,7 +58,10 @@ def _told(played: Round) -> Iterator[RenderableType]:
     yield Text()
     if played.suite_reply:
         yield from audits.block("Suite reply", played.suite_reply)
-    yield from audits.block("Feedback", played.feedback)
+    for step in played.steps:
+        yield from audits.block(step.title, step.text)
+    if played.feedback:
+        yield from audits.block("Feedback", played.feedback)
     if played.memory:
         yield from audits.block("Memory for the next round", played.memory)
     if played.unreadable:
@@ -66,4 +69,4 @@ def _told(played: Round) -> Iterator[RenderableType]:
 
 
 def _arm(trajectory: Trajectory) -> str:
-    return f"{arm_name(**trajectory.arm.model_dump())}, seed {trajectory.matrix.seed}"
+    return f"{ArmName.of(trajectory.arm).label}, seed {trajectory.matrix.seed}"

@@ -2,7 +2,7 @@
 
 from crosstest.records.tables import PAIR, Table, count, number, share, text
 
-_ARM = text("feedback", "order", "memory")
+_ARM = text("feedback", "order", "memory", "strategy")
 _ROUND = (*PAIR, *_ARM, *count("round"))
 _TWINS = (*PAIR, *text("plain_dataset"), *_ARM)
 
