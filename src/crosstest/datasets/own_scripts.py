@@ -7,8 +7,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from crosstest.datasets.contests import script_task
 from crosstest.datasets.fields import Fields, Text, columns_of, present, read_fields
+from crosstest.datasets.languages import named_language
 from crosstest.datasets.settings import Image, Packages
 from crosstest.errors import InputError, suggest
+from crosstest.languages import language_of_main
 from crosstest.records.cases import Comparison, InputOutput
 from crosstest.records.tasks import Task
 from crosstest.syntax.outline import definitions
@@ -58,7 +60,8 @@ def read_task(row: Row, tested: bool) -> Task:
     given = read_fields(row._replace(fields=fields), _ScriptFields)
     if tested and not given.tests:
         raise InputError(f'{row.place}: the task has no `tests`. Give a list of {{"input": "...", "output": "..."}}.')
-    for name in ("preamble", "reference", "checker"):
+    compiled = named_language(row) not in (None, "python") or language_of_main(given.reference)
+    for name in ("checker",) if compiled else ("preamble", "reference", "checker"):
         if isinstance(error := parse_or_error(getattr(given, name)), SyntaxError):
             raise InputError(f"{row.place}: {name} is not valid Python: {error.msg}, line {error.lineno}. Correct it.")
     if given.checker and "check" not in definitions(given.checker):

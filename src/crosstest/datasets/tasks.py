@@ -11,6 +11,7 @@ from crosstest.datasets import own
 from crosstest.datasets.benchmarks import BENCHMARKS, adapters
 from crosstest.datasets.bigcodebench import as_instruction
 from crosstest.datasets.downloads import locate, public_files
+from crosstest.datasets.languages import in_language, require_language
 from crosstest.datasets.settings import Dataset, day_of
 from crosstest.datasets.unsupported import refuse_unsupported
 from crosstest.errors import InputError
@@ -62,9 +63,11 @@ def _tasks_of(rows: Iterator[Row], settings: Dataset, tested: bool) -> list[Task
         places[task.task_id] = row.place
         if settings.split == "instruct":
             task = as_instruction(task, row)
+        task = in_language(task, row, None)
         if not tested:
             task = task.without_test().model_copy(update={"reference": None})
         tasks.append(task.model_copy(update={"packages": sorted({*task.packages, *settings.packages})}))
+    require_language(tasks, str(settings.path or settings.benchmark), None)
     return tasks
 
 

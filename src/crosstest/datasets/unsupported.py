@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from crosstest.datasets.fields import present
+from crosstest.datasets.languages import LANGUAGE_FIELDS
 from crosstest.errors import InputError
+from crosstest.languages import LANGUAGES, language_called
 from crosstest.records.case_text import RUN
 from crosstest.system.rows import Row
 from crosstest.system.sheets import listed
 
-LANGUAGE_FIELDS = ("language", "lang", "programming_language")
+RUNS_ONLY = f"crosstest runs only {', '.join(each.title for each in LANGUAGES.values())}"
 # These are named one by one because `language` as often says which human language a prompt is in. For that reason
 # `cs`, `pl` and `ml` are not among them.
 _OTHER_LANGUAGE = re.compile(
@@ -23,8 +25,8 @@ _OTHER_LANGUAGE = re.compile(
 
 
 def is_other_language(name: object) -> bool:
-    """Whether this names a programming language, and not Python."""
-    return isinstance(name, str) and bool(_OTHER_LANGUAGE.fullmatch(name.strip()))
+    """Whether this names a programming language, and not one of ours."""
+    return isinstance(name, str) and bool(_OTHER_LANGUAGE.fullmatch(name.strip())) and not language_called(name)
 
 
 def _has_content(value: object) -> bool:
@@ -59,7 +61,7 @@ class Unsupported(NamedTuple):
 # fmt: off
 UNSUPPORTED = (
     Unsupported(LANGUAGE_FIELDS, is_other_language,
-                "crosstest runs only Python", "Keep only the Python tasks"),
+                RUNS_ONLY, "Keep only the tasks in those"),
     Unsupported(("files", "input_files", "data_files", "attachments"), _has_content,
                 "crosstest puts no files in a program's folder", "Have the task's `preamble` write them"),
     Unsupported(("setup", "setup_code", "test_setup", "test_setup_code", "test_imports"), _has_content,

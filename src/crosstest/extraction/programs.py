@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from crosstest.extraction import bodies, scripts
+from crosstest.extraction import bodies, compiled, scripts
 from crosstest.extraction.answers import Block, between_markers, blocks, final_answer
 from crosstest.extraction.continuations import cut
 from crosstest.extraction.dependencies import assemble, is_standard, is_stub, needed_from, preamble_statements
@@ -23,6 +23,8 @@ _INLINE_CODE = re.compile(r"`([^`]+)`")
 def extract_program(task: Task, text: str, form: Form) -> str:
     """A whole module, or "" if the text offers none. Broken code is returned broken, and fails as such."""
     text = well_formed(text)
+    if task.language != "python":
+        return compiled.program(text, form, task.language)
     if task.kind == "script":
         return scripts.program(text, form)
     if form == "continuation":

@@ -8,6 +8,7 @@ from crosstest.generation.models import Model
 from crosstest.generation.prompts import render
 from crosstest.generation.requests import Request
 from crosstest.generation.settings import Sampling
+from crosstest.languages import LANGUAGES
 from crosstest.records.replies import Form
 from crosstest.records.tasks import Task
 
@@ -22,7 +23,7 @@ _STOP: dict[Form, tuple[str, ...]] = {"continuation": _END_OF_BODY, "completion"
 def task_prompt(task: Task, kind: Kind, prompts: Mapping[str, str], *, chat: bool = True) -> str:
     """Templates get these values and never the task, so no template can show the hidden test or the reference."""
     values = {"prompt": task.prompt.strip(), "entry_point": task.entry_point, "script": task.kind == "script"}
-    values |= {"preamble": task.preamble, "head": task.head}
+    values |= {"preamble": task.preamble, "head": task.head, **language_values(task)}
     if chat:
         return render(kind, prompts, **values)
     code = task.head if task.preamble.strip() in task.head else f"{task.preamble.rstrip()}\n\n\n{task.head}"
@@ -31,6 +32,12 @@ def task_prompt(task: Task, kind: Kind, prompts: Mapping[str, str], *, chat: boo
     if re.search("\"\"\"|'''", task.head) and not task.examples:
         description = []  # the docstring says it all
     return render(f"{kind}_base", prompts, **values, code=code, description=description, indent=_body_indent(task.head))
+
+
+def language_values(task: Task) -> dict[str, str]:
+    """What a template needs to know of the language of the task's programs. Tests are always written in Python."""
+    language = LANGUAGES[task.language]
+    return {"language": language.title, "fence": task.language, "comment": language.comment}
 
 
 def task_request(task: Task, kind: Kind, settings: Model, sampling: Sampling, prompts: Mapping[str, str]) -> Request:

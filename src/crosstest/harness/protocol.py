@@ -25,6 +25,9 @@ class Work(NamedTuple):
     limits: Sequence[float]  # CPU seconds, for each cell that the child is to run
     input_bytes: int | None = None  # None if the child has no standard input and output
     context: Any = None  # a part that many requests share. None keeps the last one.
+    memory_mb: int | None = None  # in place of that of the settings
+    runtime_mb: int = 0  # memory that it may use beyond that
+    reserved_mb: int = 0  # address space that it may take beyond both
 
 
 class Ending(NamedTuple):

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from io import BufferedReader
 from typing import Any
 
+from . import commands
 from .process.channel import write_all
 from .process.children import Children, Surroundings
 from .process.confine import Confinement
@@ -23,6 +24,7 @@ _ACTIONS: dict[str, Callable[[Any, float, Surroundings], Callable[[], None] | No
     "source": source_cell.prepare,
     "calls": call_cell.prepare,
     "script": script_cell.prepare,
+    "command": commands.prepare,
 }
 _BLOCK = 1 << 16
 
@@ -45,6 +47,7 @@ def main() -> None:
         write_all(to_host, b"\n")
         for line in requests:
             work = Work(*json.loads(line))
+            children.allow(work.memory_mb or settings.memory_mb, work.runtime_mb, work.reserved_mb)
             streams = None if work.input_bytes is None else _streams(requests, work.input_bytes, confinement.scratch)
             if work.action == "shared":
                 ending = sharing.run(work)

@@ -22,7 +22,7 @@ class CaseList:
         rules = None if isinstance(task.test, str) else task.test.model_dump(include=_RULES)
         self._context = f"{seed} {tree_key(setup)} {rules}"
         texts = [each.case.text for each in cases if isinstance(each.case, Source)]
-        self.by_text = any(map(reads_source, (task.preamble, setup, *texts)))
+        self.by_text = task.language != "python" or any(map(reads_source, (task.preamble, setup, *texts)))
         # A thousand inputs are stored by their position, under one digest of them all.
         if len(cases) > 1 and all(each.hidden for each in cases):
             self.scope = text_key(f"{self._context} {_digest([each.case for each in cases])} {task.reference}")

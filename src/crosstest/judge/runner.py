@@ -120,7 +120,8 @@ class Runner:
 
     def _row(self, cases: CaseList, program: str, stop: Stop | None, details: bool) -> list[Cell]:
         cells = self._rows.run(cases, program, stop)
-        return self._rows.with_details(cases, program, cells) if details else cells
+        traced = details and cases.task.language == "python"
+        return self._rows.with_details(cases, program, cells) if traced else cells
 
 
 def _case(case: Case | str) -> Case:

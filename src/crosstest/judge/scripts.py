@@ -3,11 +3,11 @@
 import reprlib
 import zlib
 
-from crosstest.errors import JobError
+from crosstest.errors import TaskError
 from crosstest.harness.protocol import Work
 from crosstest.harness.python.orders import ScriptOrder
 from crosstest.harness.python.outputs import brief
-from crosstest.judge import sources
+from crosstest.judge import compiled, sources
 from crosstest.judge.attempts import Attempt, Send, TimedCase
 from crosstest.judge.comparisons import canonical, grader_accepts, same_output
 from crosstest.judge.endings import ran
@@ -62,24 +62,34 @@ def _printed(send: Send, attempt: Attempt, case: InputOutput, limit: float, any_
     stdin = case.input.encode(errors="replace")
     most = 2 * len((case.output or "").encode(errors="replace")) + SPARE_OUTPUT
     most += -most % (1 << 20)  # a script can read this limit, so it must not tell the length of the answer
+    if attempt.task.language == "python":
+        cell, printed = _run_python(send, attempt, stdin, limit, most, any_exit)
+    else:
+        cell, printed = compiled.run(send, attempt, stdin, limit, most)
+    if len(printed) >= most:
+        return Cell(Verdict.FAILED, cell.seconds, f"It printed over {most:,} bytes, and was cut off"), ""
+    return cell, printed.decode(errors="replace")
+
+
+def _run_python(
+    send: Send, attempt: Attempt, stdin: bytes, limit: float, most: int, any_exit: bool
+) -> tuple[Cell, bytes]:
     seed = zlib.crc32(stdin, attempt.seed % 2**32)
     order = ScriptOrder(attempt.task_source.preamble, attempt.program, attempt.details, seed, most, any_exit)
     answer = send(preset_for(attempt), Work("script", order, [limit], len(stdin)), stdin)
     cell, _, reported = ran(answer, [limit])[0]
-    if len(answer.output) >= most:
-        return Cell(Verdict.FAILED, cell.seconds, f"It printed over {most:,} bytes, and was cut off"), ""
     exited = not reported and (answer.ending.how, answer.ending.status) == ("exit", 0)
     if exited and cell.verdict is Verdict.CRASHED:  # a script may end with os._exit
         cell = Cell(Verdict.PASSED, cell.seconds)
-    return cell, answer.output.decode(errors="replace")
+    return cell, answer.output
 
 
 def _checker_accepts(send: Send, task: Task, checker: str, case: InputOutput, printed: str) -> bool:
     """In a container that no script runs in. A checker that raises an error on some output has refused it."""
     test = f"assert check({case.input!r}, {printed!r}, {case.output!r})"
     fields = {"entry_point": "check", "test": test, "guarded": False, "preamble": "", "after_preamble": ""}
-    attempt = Attempt(task.model_copy(update=fields), checker)
+    attempt = Attempt(task.in_python().model_copy(update=fields), checker)
     verdict = sources.run(send, attempt, TimedCase(Source(test), CHECKER_SECONDS, hidden=True)).verdict
     if verdict not in (Verdict.PASSED, Verdict.FAILED, Verdict.ERROR):
-        raise JobError(f"The checker of {task.task_id} ran out of time or memory, or crashed. Correct it.")
+        raise TaskError(f"The checker of {task.task_id} ran out of time or memory, or crashed. Correct it.")
     return verdict is Verdict.PASSED

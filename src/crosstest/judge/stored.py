@@ -107,6 +107,8 @@ def _cell(stored: StoredCell) -> Cell:
 def context_of(task: Task, execution: Execution) -> str:
     """A digest of all that can change a verdict, besides the program and the case."""
     image, preamble = image_key(task.image, task.packages), task.preamble + task.after_preamble
+    if task.language != "python":
+        image += image_key(task.language)
     return digest(VERSION, task.kind, preamble, task.entry_point, task.guarded, image, execution.memory_mb)
 
 

@@ -12,7 +12,7 @@ from crosstest.datasets.settings import Dataset
 from crosstest.errors import InputError
 from crosstest.generation.models import Model
 from crosstest.pipeline.load_tasks import named_tasks
-from crosstest.pipeline.sample_languages import only_python
+from crosstest.pipeline.sample_languages import by_language, languages_of, without_other_languages
 from crosstest.records.section import PUBLIC
 from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.views import write_view
@@ -31,7 +31,7 @@ def check_samples(
     _seeds(files, 0)
     for kind, read in files.items():
         counts: dict[str, Counter[str]] = {dataset: Counter() for dataset in tasks}
-        for entry in only_python(read()):
+        for entry in without_other_languages(read(), languages_of(tasks) if kind == "program" else None):
             for dataset, task_id in () if entry.missing else entry.task_ids.items():
                 counts[dataset][task_id] += len(entry.texts)
         for dataset, count in counts.items():
@@ -78,7 +78,8 @@ def _files(settings: Model, tasks: dict[str, list[Task]], datasets: Mapping[str,
     }
     files: _Readers = {}
     if settings.samples is not None:
-        files["program"] = partial(read_entries, _path(settings.samples), "program", tasks, settings.column, chosen)
+        read = partial(read_entries, _path(settings.samples), "program", tasks, settings.column, chosen)
+        files["program"] = lambda: by_language(read(), languages_of(tasks))
     if settings.tests is not None:
         files["suite"] = partial(read_entries, _path(settings.tests), "suite", tasks, None, chosen)
     return files

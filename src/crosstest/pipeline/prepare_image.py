@@ -24,7 +24,9 @@ def prepare_image(
 ) -> None:
     """Do all that needs the network, so that the jobs that execute need none."""
     tasks = list(read_outlines(source))
-    wanted = sorted({(task.image, tuple(task.packages)) for task in tasks if task.left_out is None})
+    kept = [task for task in tasks if task.left_out is None]
+    of_languages = {(task.language, ()) for task in kept if task.language != "python"}
+    wanted = sorted({(task.image, tuple(task.packages)) for task in kept} | of_languages)
     try:
         sandbox: str | None = choose_sandbox(execution)  # this also installs it
     except JobError:

@@ -35,9 +35,10 @@ def imported_libraries(task: Task) -> set[str]:
     code = "\n".join([task.preamble, task.after_preamble, test])
     # With no reference, nothing else is sure to reach an import in the middle of the test.
     unproven = "" if task.reference else test
+    prompt = task.prompt if task.language == "python" else ""
     shown = {
         each.module
-        for each in library_imports(f"{task.prompt}\n{task.preamble}\n{unproven}")
+        for each in library_imports(f"{prompt}\n{task.preamble}\n{unproven}")
         if root != each.module and root not in each.names
     }
     if task.image != "base":

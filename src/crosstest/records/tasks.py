@@ -41,7 +41,8 @@ class Task(Record):
     public: list[SuiteCase] = []  # the statement's own examples, as cases
     guarded: bool = True  # false if the reference passes only with no check for cheating, and no name kept apart
     columns: dict[str, str | int | float | bool] = {}  # such as difficulty, to score by
-    image: str = "base"
+    language: str = "python"  # of its programs and its reference: a key of languages.LANGUAGES
+    image: str = "base"  # for all that is Python. Another language has an image of its own.
     packages: list[str] = []  # PyPI requirements on top of the image
     counterfeit_rule: CounterfeitRule = "wrong_answer"
     examples: list[Example] = []
@@ -75,6 +76,10 @@ class Task(Record):
         return self.with_test(
             cases=[case], count=1, file=None, extra=0, limits=self.test.limits[position : position + 1]
         )
+
+    def in_python(self) -> "Task":
+        """For running Python against its test, as a checker or a trial does, whatever the task's language is."""
+        return self if self.language == "python" else self.model_copy(update={"language": "python", "reference": None})
 
     def without_test(self) -> "Task":
         if isinstance(self.test, str):

@@ -25,7 +25,12 @@ class FailedCase(NamedTuple):
 
 
 def own_feedback(
-    program: str, cases: Sequence[SuiteCase], cells: Sequence[Cell], prompts: Mapping[str, str], room: int
+    program: str,
+    cases: Sequence[SuiteCase],
+    cells: Sequence[Cell],
+    prompts: Mapping[str, str],
+    room: int,
+    language: str = "python",
 ) -> str:
     """It is not given the task, so it cannot show the hidden test or the reference."""
     failures = [
@@ -33,7 +38,7 @@ def own_feedback(
         for case, cell in zip(map(case_text, cases), cells, strict=True)
         if cell.verdict not in (Verdict.PASSED, Verdict.SKIPPED)
     ]
-    return _report(program, cells, failures, prompts, room, own_tests=True)
+    return _report(program, cells, failures, prompts, room, language, own_tests=True)
 
 
 def oracle_feedback(task: Task, program: str, cells: Sequence[Cell], prompts: Mapping[str, str], room: int) -> str:
@@ -49,7 +54,7 @@ def oracle_feedback(task: Task, program: str, cells: Sequence[Cell], prompts: Ma
             for cell in cells
             if cell.verdict is not Verdict.PASSED
         ]
-    return _report(program, cells, failures, prompts, room, own_tests=False)
+    return _report(program, cells, failures, prompts, room, task.language, own_tests=False)
 
 
 def as_one_file(cases: Sequence[SuiteCase]) -> str:
@@ -91,6 +96,7 @@ def _report(
     failures: list[FailedCase],
     prompts: Mapping[str, str],
     room: int,
+    language: str,
     *,
     own_tests: bool,
 ) -> str:
@@ -107,6 +113,7 @@ def _report(
             "feedback",
             prompts,
             program=cut(program.strip("\n"), room // 2),
+            fence=language,
             own_tests=own_tests,
             cases=len(cells),
             passed=passed,

@@ -10,7 +10,7 @@ from crosstest.experiments.counterfeits.settings import Counterfeits
 from crosstest.extraction.programs import standalone
 from crosstest.generation.models import Model
 from crosstest.generation.prompts import render
-from crosstest.generation.questions import task_request
+from crosstest.generation.questions import language_values, task_request
 from crosstest.generation.requests import Request
 from crosstest.generation.settings import Sampling
 from crosstest.records.tasks import Task
@@ -37,6 +37,7 @@ class Questioner:
         protocol = self.protocol
         program = standalone(task, specimen.solution).strip()
         values = {"chat": self.settings.chat, "entry_point": task.entry_point, "script": task.kind == "script"}
+        values |= language_values(task)
         described = {**values, "prompt": task.prompt.strip(), "program": program}
         if specimen.label == "counterfeit":
             fresh = task_request(task, "program", self.settings, self.sampling, self.prompts)

@@ -17,7 +17,9 @@ class Surroundings(NamedTuple):
     channel: Channel
     scratch: str  # the working folder
     private: str  # a folder for the harness's own files
-    memory: int
+    memory: int  # bytes, as are the next two
+    runtime: int = 0  # memory that is allowed on top, for a language's own needs
+    reserved: int = 0  # address space that is allowed on top of both
 
 
 class Children:
@@ -29,6 +31,10 @@ class Children:
         # A child marks this byte and unmaps it before any program runs, so no program can feign a fault of ours.
         self._confined = mmap.mmap(-1, 1)
         self.on_end: Callable[[], None] | None = None  # called once, when the present children have been killed
+
+    def allow(self, memory_mb: int, runtime_mb: int, reserved_mb: int) -> None:
+        """Set the memory of the children that follow."""
+        self.around = self.around._replace(memory=memory_mb << 20, runtime=runtime_mb << 20, reserved=reserved_mb << 20)
 
     def run(self, action: Callable[[], None], limit: float, streams: tuple[int, int] | None = None) -> Ending:
         """Carry out an action in a new process, and leave nothing of it behind."""
@@ -47,7 +53,8 @@ class Children:
         """Fork the only child. A `harmless` one only computes, so it needs no session or signals of its own."""
         if self.on_end:
             self.end()
-        address_space = int(status("/proc/self")[20]) + self.around.memory  # what is loaded here is not the program's
+        loaded = int(status("/proc/self")[20])  # what is loaded here is not the program's
+        address_space = loaded + self.around.memory + self.around.runtime + self.around.reserved
         self.around.channel.reset()
         self._confined[0] = 0
         if (child := fork(harmless=harmless)) == 0:
@@ -66,7 +73,8 @@ class Children:
 
     def watch(self, child: int, limits: Sequence[float], *, may_idle: bool = False) -> Ending:
         """Wait until the child ends or passes a limit, and kill whatever is left, unless it has gone idle."""
-        monitor = Monitor(child, self.around.channel, self._confinement, limits, self.around.memory)
+        memory = self.around.memory + self.around.runtime
+        monitor = Monitor(child, self.around.channel, self._confinement, limits, memory)
         ending = monitor.wait(self._pipes[0], may_idle)
         if ending.how != "idle":
             self.end()

@@ -51,7 +51,7 @@ def examine(runner: Runner, task: Task, seconds: float) -> Findings:
         limit = (
             _auto_limit(sum(found.seconds)) if found.seconds else max(task.time_limit or 0, _SECONDS_WITH_NO_REFERENCE)
         )
-        trial = _limited(task, found, limit)
+        trial = _limited(task, found, limit).in_python()  # the rest is about the test, and not the language
         if _has_checker(task):
             _try_checker(runner, trial)
         if task.has_test:

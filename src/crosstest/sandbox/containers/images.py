@@ -9,6 +9,8 @@ from pathlib import Path
 from crosstest.environments import built_once
 from crosstest.environments.locks import PackageLock, check_requirements, extend, read_lock, save_locks
 from crosstest.errors import InputError, JobError, suggest
+from crosstest.languages import LANGUAGES
+from crosstest.languages.language import Compiled
 from crosstest.sandbox.containers import rootfs
 from crosstest.system.files import WORKFLOW, cache_folder, digest
 from crosstest.system.locks import locked
@@ -67,14 +69,14 @@ def image_key(name: str, packages: Sequence[str] = ()) -> str:
 
 @cache
 def _key(name: str, packages: tuple[str, ...], _cache: Path | None) -> str:
-    return digest(_contents(image_lock(name, packages)), _preload(name), ENVIRONMENT)
+    return digest(_contents(name, image_lock(name, packages)), _preload(name), ENVIRONMENT)
 
 
 def ensure_image(name: str, packages: Sequence[str] = (), image_format: str = "folder") -> Image:
     """The image, built if it is not in the cache."""
     lock = image_lock(name, packages)
-    root = cache_folder() / "images" / f"{name}-{_contents(lock)[:12]}"
-    built_once(root, f"the {name} image", lambda folder: rootfs.build(lock, folder))
+    root = cache_folder() / "images" / f"{name}-{_contents(name, lock)[:12]}"
+    built_once(root, f"the {name} image", lambda folder: rootfs.build(lock, folder, _language(name)))
     image = Image(image_key(name, packages), root, _preload(name))
     return with_sif(image) if image_format == "sif" else image
 
@@ -126,5 +128,10 @@ def _preload(name: str) -> str:
     return str(tomllib.loads((SPECS / f"{name}.toml").read_text()).get("preload", ""))
 
 
-def _contents(lock: PackageLock) -> str:
-    return digest(rootfs.LAYOUT, lock.conda, lock.pypi)
+def _language(name: str) -> Compiled | None:
+    return LANGUAGES[name].compiled if name in LANGUAGES else None
+
+
+def _contents(name: str, lock: PackageLock) -> str:
+    language = _language(name)
+    return digest(rootfs.LAYOUT, lock.conda, lock.pypi, *([language.version] if language else []))

@@ -10,6 +10,7 @@ from pathlib import Path
 from crosstest.environments.installing import install
 from crosstest.environments.locks import PackageLock
 from crosstest.errors import JobError
+from crosstest.languages.language import Compiled
 from crosstest.system.files import allocated_cores
 
 LAYOUT = 2  # raise it when this file builds something else from the same lock
@@ -36,7 +37,7 @@ _FILES = {
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libgomp.so.1", "libexpat.so.1")
 
 
-def build(lock: PackageLock, root: Path) -> None:
+def build(lock: PackageLock, root: Path, language: Compiled | None = None) -> None:
     prefix = root / PREFIX.lstrip("/")
     install(lock, prefix, seen_as=PREFIX)
     _add_c_library(root, prefix)
@@ -52,11 +53,13 @@ def build(lock: PackageLock, root: Path) -> None:
     shutil.rmtree(prefix / "conda-meta")  # it names the user's cache
     _mend_scripts(prefix)
     _compile(root, prefix)
+    if language:
+        _prepare(root, language)
     _open_to_all(root)
 
 
 def _add_c_library(root: Path, prefix: Path) -> None:
-    """Keep glibc's loader and shared libraries, and drop the rest of the sysroot, which is for compilers."""
+    """Keep glibc's loader and shared libraries, and the rest of the sysroot only if there is a GCC to use it."""
     [sysroot] = prefix.glob("*-conda-linux-gnu/sysroot")
     libraries = root / "lib64"
     libraries.mkdir()
@@ -67,7 +70,16 @@ def _add_c_library(root: Path, prefix: Path) -> None:
     for name in _SYSTEM_LIBRARIES:
         if (prefix / "lib" / name).exists() and not (libraries / name).exists():
             (libraries / name).symlink_to(f"..{PREFIX}/lib/{name}")
-    shutil.rmtree(sysroot)
+    if not any(prefix.glob("lib/gcc/*/*/crtbegin.o")):
+        shutil.rmtree(sysroot)
+
+
+def _prepare(root: Path, language: Compiled) -> None:
+    try:
+        language.prepare(root)
+    except subprocess.CalledProcessError as error:
+        said = (error.stdout + error.stderr).decode(errors="replace").strip()[-1000:]
+        raise JobError(f"{error.cmd[0]} failed: {said}") from None
 
 
 def _mend_scripts(prefix: Path) -> None:
