@@ -20,25 +20,31 @@ class Choice(NamedTuple):
 
 
 class Ambiguity(NamedTuple):
-    delta: float  # the chance that two of the programs behave differently, or NaN with one program
+    delta: float  # the chance that two of the programs behave differently
     behaviours: int
     call: str  # the one that they disagree on most, or "" if no two give different results
     choices: list[Choice]
 
 
-def ambiguity_of(task: Task, matrix: Matrix) -> Ambiguity:
-    """Two programs behave alike if they have the same outputs and pass the same cases."""
+def ambiguity_of(task: Task, matrix: Matrix) -> Ambiguity | None:
+    """Two programs behave alike if they have the same outputs and pass the same cases.
+
+    None with no case, or no two programs, to tell by.
+    """
+    if not matrix.cases or (count := len(matrix.programs)) < 2:
+        return None
     passed = ([letter == "p" for letter in row] for row in matrix.verdicts)
     new = [each.outputs for each in matrix.new_inputs]
     sizes = Counter(
         (*own, *outputs, *(column[row] for column in new))
         for row, (own, outputs) in enumerate(zip(passed, matrix.outputs, strict=True))
     ).values()
-    count = len(matrix.programs)
-    delta = 1 - sum(size * (size - 1) for size in sizes) / (count * (count - 1)) if count > 1 else np.nan
+    delta = 1 - sum(size * (size - 1) for size in sizes) / (count * (count - 1))
     calls = [(input_text(task, each.given), each) for each in results_by_input(task, matrix)]
     # Where the arguments are no plain data, the case has to speak for its call.
-    calls = calls or [(_call_in(case), _on_case(matrix, at, Call(""))) for at, case in enumerate(matrix.case_texts)]
+    calls = calls or [
+        (_call_in(task, case), _on_case(matrix, at, Call(""))) for at, case in enumerate(matrix.case_texts)
+    ]
     even = np.ones(count)
     disputed = [(-split, len(text), text, each) for text, each in calls if (split := disagreement(each, even))]
     if not disputed:
@@ -80,5 +86,5 @@ def _on_case(matrix: Matrix, column: int, given: Input) -> InputResults:
     return InputResults.of(given, column, outputs, returned)
 
 
-def _call_in(case: str) -> str:
-    return sides[0] if (sides := call_and_expected(case)) else case
+def _call_in(task: Task, case: str) -> str:
+    return sides.call if (sides := call_and_expected(case, task.entry_point)) else case

@@ -99,6 +99,7 @@ class Results:
             verdict=pd.Categorical.from_codes(_VERDICTS[letters], pd.Index([each.value for each in Verdict])),
             passed=letters == ord("p"),
             output=pd.arrays.IntegerArray(outputs, outputs == 0),
+            returned=pd.Categorical([text or None for _, each in every for text in _returned(each)]),
         )
 
     def per_task(self) -> pd.DataFrame:
@@ -140,3 +141,9 @@ class Results:
 
     def _all(self) -> Iterator[tuple[Pair, SamplePool]]:
         return ((pair, matrix) for pair, matrices in self._matrices.items() for matrix in matrices)
+
+
+def _returned(matrix: SamplePool) -> list[str]:
+    """Row by row. The first release did not keep them."""
+    texts = [matrix.remarks[place][0] for row in matrix.remarked for place in row]
+    return texts or [""] * (len(matrix.programs) * len(matrix.cases))

@@ -16,9 +16,9 @@ from crosstest.records.tasks import Task
 from crosstest.records.views import read_view
 from crosstest.results.by_task import ByTask
 from crosstest.results.tables import TableRows
+from crosstest.results.twins import overlap_groups, overlaps
 
 _MEASURES = {"pass_at_1": "last", "gain": "gain", "delta": "similarity_hard"}
-_OVERLAPS = ("overlapping", "separate", "no_example")
 
 
 def compare_examples(views: dict[str, Path], studied: list[Curves], rows: TableRows) -> list[ClaimResult]:
@@ -27,33 +27,11 @@ def compare_examples(views: dict[str, Path], studied: list[Curves], rows: TableR
     tasks = {name: {task.task_id: task for task in read_view(views[name], Task)} for name in datasets}
     outcomes: list[ClaimResult] = []
     for rich, plain in permutations(studied, 2):
-        if overlap := _overlaps(tasks[rich.pair[0]], tasks[plain.pair[0]]):
-            groups = {"all": list(overlap)} | {kind: [t for t in overlap if overlap[t] == kind] for kind in _OVERLAPS}
+        if overlap := overlaps(tasks[rich.pair[0]], tasks[plain.pair[0]]):
+            groups = overlap_groups(overlap)
             _tabulate(rows, rich, plain, groups, overlap)
             outcomes += _outcomes(rich, plain, groups)
     return outcomes
-
-
-def _overlaps(rich: dict[str, Task], plain: dict[str, Task]) -> dict[str, str]:
-    """How each shared task's examples stand to its hidden test. Empty unless the datasets are such twins."""
-    shared = [task for task in rich.values() if task.task_id in plain]
-    twins = (
-        any(task.examples for task in shared)
-        and not any(task.examples for task in plain.values())
-        and all(_hidden_test(task) == _hidden_test(plain[task.task_id]) for task in shared)
-    )
-    return {task.task_id: _overlap(task) for task in shared} if twins else {}
-
-
-def _hidden_test(task: Task) -> object:
-    """Without its limits, which are measured."""
-    return task.test if isinstance(task.test, str) else (task.test.file, task.test.cases)
-
-
-def _overlap(task: Task) -> str:
-    if not task.examples:
-        return "no_example"
-    return "overlapping" if any(example.overlaps_hidden_test for example in task.examples) else "separate"
 
 
 def _paired(with_examples: ByTask, without: ByTask, task_ids: list[str]) -> pd.DataFrame:

@@ -28,6 +28,7 @@ from crosstest.analysis.statistics import (
     share_interval,
 )
 from crosstest.experiments.diagnostics import tables as declared
+from crosstest.experiments.diagnostics.ambiguity import ambiguity_rows
 from crosstest.experiments.diagnostics.claims import MAXPASS_BEATS_MBR, SOFT_BEATS_HARD, SOFT_IS_STEADIER
 from crosstest.records.claims import ClaimResult
 from crosstest.records.pools import SamplePool
@@ -48,15 +49,17 @@ def diagnose(
     rows, outcomes = TableRows(*declared.TABLES), list[ClaimResult]()
     selectors = selectors_of(selection)
     for (dataset, model), path in matrices.items():
-        entry_points = {task.task_id: task.entry_point for task in read_outlines(tasks[dataset])}
+        by_id = {task.task_id: task for task in read_outlines(tasks[dataset])}
         scored = list(scored_matrices(path))
         diagnosis = _Diagnosis((dataset, model), scored, usable(selectors, scored[0]) if scored else [], rows)
         with progress(f"Diagnosing {model} on {dataset}", len(scored)) as advance:
             for matrix in scored:
                 with on_task(matrix.task_id):
-                    diagnosis.measure(matrix, entry_points[matrix.task_id])
+                    diagnosis.measure(matrix, by_id[matrix.task_id].entry_point)
                 advance(1)
         diagnosis.tabulate()
+        for row in ambiguity_rows(by_id, scored):
+            rows.add(declared.AMBIGUITY, dataset=dataset, model=model, **row)
         outcomes += diagnosis.outcomes()
     rows.write(tables)
     write_outcomes(claims, outcomes)

@@ -99,6 +99,7 @@ DIAGNOSTICS = ReportSection(
         ),
         Listing(tables.ALIASING),
         Listing(tables.ALIASING_TASKS),
+        Listing(tables.AMBIGUITY, lambda table: table.sort_values("delta", ascending=False, kind="stable")),
     ),
     needed=has_cases,
 )

@@ -67,7 +67,15 @@ ALIASING_TASKS = Table(
     "Distinct texts, and distinct behaviours in each sense.",
     (*PAIR, *text("task_id"), *number("programs", "texts", "output_behaviours", "verdict_behaviours")),
 )
+AMBIGUITY = Table(
+    "ambiguity",
+    "Ambiguity by task",
+    "`delta` is the chance that two of the task's programs behave differently, and `call` is the one that they "
+    "disagree on most. A weak model's mistakes raise it as much as an open description does. It is empty with no case, "
+    "or one program.",
+    (*PAIR, *text("task_id"), *number("delta", "behaviours"), *text("call")),
+)
 TABLES = (
     *(BUDGET, SOFT_HARD, SNR, SNR_RATIO, RANK_CORRELATION),
-    *(CALIBRATION, BRIER, TEST_QUALITY, ALIASING, ALIASING_TASKS),
+    *(CALIBRATION, BRIER, TEST_QUALITY, ALIASING, ALIASING_TASKS, AMBIGUITY),
 )

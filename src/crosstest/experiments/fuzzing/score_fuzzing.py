@@ -6,7 +6,7 @@ import numpy as np
 
 from crosstest.analysis.choices import scores_of
 from crosstest.analysis.settings import Selection
-from crosstest.analysis.statistics import interval
+from crosstest.analysis.statistics import paired_difference
 from crosstest.experiments.fuzzing.tables import FUZZING, TABLES
 from crosstest.records.tasks import Pair
 from crosstest.results.by_task import TaskMeans, add_pass_at_k, scored_matrices
@@ -32,6 +32,6 @@ def score_fuzzing(matrices: dict[Pair, Path], tables: dict[str, Path], selection
                 inputs=with_inputs["inputs",].mean(),
                 with_inputs=with_inputs[name, 1].mean(),
                 without_inputs=without[name, 1].mean(),
-                difference=interval(with_inputs[name, 1] - without[name, 1]),
+                difference=paired_difference(with_inputs[name, 1] - without[name, 1]),
             )
     rows.write(tables)
