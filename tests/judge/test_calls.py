@@ -10,6 +10,7 @@ from crosstest.datasets.settings import Dataset
 from crosstest.datasets.tasks import read_tasks
 from crosstest.harness.python import values
 from crosstest.judge.case_lists import is_protected
+from crosstest.judge.outcomes import outcome
 from crosstest.records.tasks import Task
 
 SECRET = 987_654_321_123
@@ -153,3 +154,19 @@ VALUES = st.recursive(
 @given(VALUES)
 def test_plain_data_comes_back_as_it_was(value):
     assert repr(values.decode(values.encode(value))) == repr(value)
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ("assert x < 2\n    return 1", ("len(f(2))", "2", "")),
+        ("return 1 if x < 2 else []", ("len(f(2))", "2", "0")),
+        ("return 1 if x < 2 else [0, 0] if x < 3 else 1 / 0", ("f(3)", "0.5, with an error below 0.01", "")),
+        ("return 1 if x < 2 else [0, 0] if x < 3 else 0.5", ("f(4)", "anything but 0.5", "0.5")),
+    ],
+)
+def test_an_outcome_names_the_call_that_failed_and_no_other_calls_value(runner, body, shown):
+    checks = ["f(1) == 1", "len(f(2)) == 2", "abs(f(3) - 0.5) < 0.01", "f(4) != 0.5"]
+    asserting = task("\n".join(f"assert {check}, 'the same words'" for check in checks))
+    found = outcome(asserting, runner.hidden(asserting, f"def f(x):\n    {body}").result())
+    assert (found.call, found.expected, found.returned) == shown

@@ -121,11 +121,11 @@ def test_a_matrix(runner):
         constant=[2, 5],
         hidden=[
             Outcome(verdict="passed"),
-            Outcome(verdict="failed", message="AssertionError", returned="3"),
+            Outcome(verdict="failed", message="AssertionError", returned="3", call="f(3)", expected="6"),
             Outcome(verdict="no_code", message="The reply holds no code"),
             Outcome(verdict="passed"),
             Outcome(verdict="passed"),
-            Outcome(verdict="error", message="ZeroDivisionError: division by zero"),
+            Outcome(verdict="error", message="ZeroDivisionError: division by zero", call="f(3)", expected="6"),
         ],
         reference="pf",
     )

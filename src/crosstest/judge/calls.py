@@ -87,17 +87,21 @@ def _make_calls(send: Send, attempt: Attempt, case: CallsCase, limit: float) -> 
 def _first_failure(test: Assertions, run: Ran) -> Cell:
     """The process went on past a wrong result, so what it did later does not count."""
     cell = run.cell
-    for (call, message), line in zip(test.each, run.results, strict=False):
+    for at, ((call, message), line) in enumerate(zip(test.each, run.results, strict=False)):
         if _is_expected_text(call, line):
             continue
         result = _value(line)
         seconds = 0.0 if cell.verdict is Verdict.TIMEOUT else cell.seconds
         try:
             if not accepts(call, result, values.decode(str(call.expected))):
-                return Cell(Verdict.FAILED, seconds, message, returned=_brief(result))
+                return Cell(Verdict.FAILED, seconds, message, returned=_brief(result), stopped_at=at)
         except Exception as error:
-            return Cell(Verdict.ERROR, seconds, failures.one_line(error, ""))
-    return _no_result(cell) if cell.verdict is Verdict.PASSED and len(run.results) < len(test.each) else cell
+            return Cell(Verdict.ERROR, seconds, failures.one_line(error, ""), returned=_brief(result), stopped_at=at)
+    if len(run.results) >= len(test.each):
+        return cell
+    if cell.verdict in (Verdict.FAILED, Verdict.ERROR):  # how far a slow or dying program got can vary from run to run
+        return cell._replace(stopped_at=len(run.results))
+    return _no_result(cell) if cell.verdict is Verdict.PASSED else cell
 
 
 def _against(attempt: Attempt, call: Call, cell: Cell, result: object, expected: object) -> Cell:

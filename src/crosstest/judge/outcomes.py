@@ -2,11 +2,19 @@
 
 from collections.abc import Sequence
 
-from crosstest.records.case_text import arguments_text
+from crosstest.harness.python.failures import clip
+from crosstest.judge.assertions import assertions_in
+from crosstest.records.case_text import arguments_text, call_text, expected_text
 from crosstest.records.cells import Cell, Outcome, Verdict
 from crosstest.records.tasks import Task
 
 _PASSED = Verdict.PASSED[0]
+_MOST_CHARACTERS = 400
+_EXPECTATIONS = {
+    "unequal": "anything but {value}",
+    "less_apart": "{value}, with an error below {most}",
+    "at_most_apart": "{value}, with an error of at most {most}",
+}
 
 
 def outcome(task: Task, cells: Sequence[Cell]) -> Outcome:
@@ -21,7 +29,8 @@ def outcome(task: Task, cells: Sequence[Cell]) -> Outcome:
     if cell.verdict is Verdict.RIGGED and task.reference is None and isinstance(test, str):
         message += ". If the task asks for that, give it a `reference`, which would settle it"
     if isinstance(test, str):
-        return Outcome(verdict=cell.verdict, message=message, returned=cell.returned)
+        call, expected = _unmet_assertion(task, test, cell)
+        return Outcome(verdict=cell.verdict, message=message, returned=cell.returned, call=call, expected=expected)
     if failures and cell.verdict is not Verdict.NO_CODE:
         message = f"On {f'test {at + 1}' if test.file else _in_brackets(arguments_text(test.cases[at]))}: {message}"
     base, extra = letters[: len(letters) - test.extra], letters[len(letters) - test.extra :]
@@ -33,6 +42,18 @@ def outcome(task: Task, cells: Sequence[Cell]) -> Outcome:
         inputs=letters,
         official=all(cell.passed_officially for cell in cells) if test.leeway else None,
     )
+
+
+def _unmet_assertion(task: Task, test: str, cell: Cell) -> tuple[str, str]:
+    """Its call and what it expects, as text. Both are empty if the cell does not say which assertion it was."""
+    if cell.stopped_at is None or not (assertions := assertions_in(test, task.entry_point, task.preamble)):
+        return "", ""
+    call = assertions.each[cell.stopped_at].call
+    text = call_text(task.entry_point.strip(), call)
+    if call.through not in ("", "singleton"):
+        text = f"{call.through}({text})"
+    expected = _EXPECTATIONS.get(call.accept, "{value}").format(value=expected_text(call), most=call.tolerance)
+    return clip(text, _MOST_CHARACTERS), clip(expected, _MOST_CHARACTERS)
 
 
 def _in_brackets(arguments: str) -> str:

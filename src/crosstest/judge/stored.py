@@ -32,6 +32,7 @@ class StoredCell(TypedDict):
     frames: NotRequired[list[dict[str, str | int]]]
     inferred: NotRequired[str]
     disputed: NotRequired[bool]
+    stopped_at: NotRequired[int]
 
 
 class ProgramCells:
@@ -86,6 +87,8 @@ def _stored(cell: Cell) -> StoredCell:
         stored["inferred"] = cell.inferred
     if cell.disputed:
         stored["disputed"] = True
+    if cell.stopped_at is not None:
+        stored["stopped_at"] = cell.stopped_at
     return stored
 
 
@@ -101,6 +104,7 @@ def _cell(stored: StoredCell) -> Cell:
         frames=tuple([Frame(**frame) for frame in stored.get("frames", ())]),  # type: ignore[arg-type]
         inferred=stored.get("inferred", ""),
         disputed=stored.get("disputed", False),
+        stopped_at=stored.get("stopped_at"),
     )
 
 
