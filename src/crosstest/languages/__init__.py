@@ -6,7 +6,7 @@ from importlib import import_module
 from crosstest.languages.language import Language
 
 # Each is a module here that defines LANGUAGE. A compiled one also has an image of the same name.
-_NAMES = ("python", "cpp")
+_NAMES = ("python", "cpp", "java")
 
 LANGUAGES: dict[str, Language] = {name: import_module(f"{__package__}.{name}").LANGUAGE for name in _NAMES}
 
