@@ -17,7 +17,7 @@ from crosstest.extraction.reasoning import finished_text
 from crosstest.extraction.suites import extract_suite, whole_lines
 from crosstest.generation.models import Model
 from crosstest.generation.prompts import render
-from crosstest.generation.questions import Kind, task_request
+from crosstest.generation.questions import Kind, language_values, task_request
 from crosstest.generation.requests import Request
 from crosstest.generation.settings import Sampling
 from crosstest.judge.runner import Runner
@@ -157,6 +157,7 @@ class Loop(Play):
             if not any(parts.values()):
                 return plain.prompt
             values = {"request": plain.prompt, "entry_point": self.task.entry_point, **parts}
+            values |= language_values(self.task)
             return render(f"round_{kind}", self.bench.prompts, **values)
 
         parts = {"memory": self._memory, **{name: [text] for name, text in seen.items()}}
@@ -170,7 +171,7 @@ class Loop(Play):
             return oracle_feedback(self.task, program, cells, bench.prompts, room)
         cases = self.suites[-1]
         cells = await bench.wait_for(bench.runner.cells(self.task, program, cases, details=True, give_up=True))
-        return own_feedback(program, cases, cells, bench.prompts, room)
+        return own_feedback(program, cases, cells, bench.prompts, room, self.task.language)
 
     async def _remember(self, number: int, feedback: str) -> bool:
         """False if the model's reply is unreadable, which leaves the memory as it was."""
