@@ -92,7 +92,7 @@ def _replies(task: Task, programs: dict[str, str], without: set[str]) -> list[st
     for key in sorted(programs.keys() - without, key=digest):
         code = standalone(task, programs[key]).strip("\n")
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-        replies.append(f"{fence}python\n{code}\n{fence}")
+        replies.append(f"{fence}{task.language}\n{code}\n{fence}")
     return replies
 
 
