@@ -21,6 +21,7 @@ wildcard_constraints:
 rule all:
     input:
         [*RESULTS, figures, FOLDER.finished] if STUDY.scored else STUDY.last_file(FOLDER),
+        lambda w: FOLDER.latex_files(checkpoints.report.get().output.typeset) if STUDY.scored else [],
 
 
 include: "rules/datasets.smk"

@@ -47,7 +47,7 @@ checkpoint report:
         claims=CLAIMS_FILES,
     output:
         own_tables=tables(OWN_TABLES, "what the scores rest on"),
-        latex=keyed(FOLDER.latex, [table.name for table in (*targets.tables(STUDY), *OWN_TABLES)]),
+        typeset=directory(FOLDER.typeset),
         drawn=directory(FOLDER.drawn),
         page=report(FOLDER.report, category="findings", labels={"page": "report"}),
     log:
@@ -77,11 +77,25 @@ rule figure:
         "cp {input.png:q} {output.png:q} 2>{log:q} && cp {input.pdf:q} {output.pdf:q} 2>>{log:q}"
 
 
+rule latex:
+    """Put one of the report's LaTeX tables in its place."""
+    input:
+        lambda w: f"{checkpoints.report.get().output.typeset}/{w.table}.tex",
+    output:
+        FOLDER.latex("{table}"),
+    log:
+        "logs/latex/{table}.log",
+    localrule: True
+    shell:
+        "cp {input:q} {output:q} 2>{log:q}"
+
+
 rule finish:
     """Mark the results complete, so that they can be archived."""
     input:
         RESULTS,
         figures,
+        lambda w: FOLDER.latex_files(checkpoints.report.get().output.typeset),
     output:
         finished=FOLDER.finished,
     log:

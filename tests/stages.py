@@ -167,7 +167,7 @@ def write_report(folder, study, tables):
         tables={name: folder.table(name) for name in tables},
         claims=[folder.claims(name) for name in targets.claiming(study) if CLAIMS.name in tables],
         own_tables={name: folder.table(name) for name in own_tables},
-        latex={name: folder.latex(name) for name in (*tables, *own_tables)},
+        typeset=folder.root / "tables",
         drawn=folder.figures,
         page=folder.report,
         study=study,

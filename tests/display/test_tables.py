@@ -5,8 +5,8 @@ import pytest
 from display.article import compiled
 from report.made_up import ODD_NAME
 
-from crosstest.display.latex import escape, latex_table
-from crosstest.display.listings import Across, Listing, lay_out
+from crosstest.display.latex import escape, latex_table, paper_source
+from crosstest.display.listings import WHOLE, Across, Excerpt, Listing, lay_out
 from crosstest.display.paper_layout import for_a_paper
 from crosstest.records.tables import Table, share
 
@@ -71,12 +71,22 @@ def test_latex_escapes(text, expected):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
-@pytest.mark.parametrize("repeats", [1, 20])
-def test_latex_compiles(tmp_path, repeats):
-    names = [ODD_NAME, "[first]", "*", r"\end{tabular}"] * repeats
-    names += ["".join(map(chr, range(start, start + 128))) for start in range(0, 0x400, 128)]
+@pytest.mark.parametrize("start", range(0, 0x400, 512))
+def test_latex_compiles(tmp_path, start):
+    names = [ODD_NAME, "[first]", "*", r"\end{tabular}"]
+    names += ["".join(map(chr, range(first, first + 128))) for first in range(start, start + 512, 128)]
     table = pd.DataFrame({"model": names, "gain": -0.5, "ci_low": -0.6, "ci_high": 0.1})
-    assert "Overfull" not in compiled(latex_table("Title", lay_out(listing("gain"), table)), tmp_path)
+    sources = [latex_table("Title", lay_out(listing("gain"), table[at : at + 1])) for at in range(len(table))]
+    assert "Overfull" not in compiled("\n".join(sources), tmp_path)
+
+
+def test_a_paper_gets_the_first_excerpt_that_fits_a_page_and_no_empty_table():
+    table = pd.DataFrame({"selector": ["oracle", *map(str, range(80))], "gain": 0.5})
+    assert paper_source(listing("gain"), table) is None
+    assert paper_source(listing("gain"), table[:0]) is None
+    source = paper_source(listing("gain", excerpts=(WHOLE, Excerpt(lambda rows: rows[:3], "The top."))), table)
+    assert source.count("50.0") == 3
+    assert "The top. oracle has seen the hidden test." in source
 
 
 def test_models_go_across_and_the_best_is_bold():
@@ -84,7 +94,7 @@ def test_models_go_across_and_the_best_is_bold():
     rows = [(model, name, scores[name][at]) for at, model in enumerate("xy") for name in scores]
     table = pd.DataFrame(rows, columns=["model", "selector", "score"]).assign(ci_low=0.0, ci_high=1.0)
     paper = for_a_paper(lay_out(listing("score", higher_is_better=True), table))
-    assert (paper.header, paper.measure) == (["selector", "x", "y"], "score (%)")
+    assert (paper.header, paper.measure) == (["selector", "x", "y"], "score (%), by model")
     assert [[entry.text for entry in row] for row in paper.rows][:2] == [
         ["random", "10.0", "20.0"],
         ["b4", "30.0", "10.0"],

@@ -11,7 +11,7 @@ from report.made_up import ODD_NAME, PAPER_ARMS
 
 from crosstest.display import style
 from crosstest.display.figure_files import save_figure
-from crosstest.display.latex import latex_table
+from crosstest.display.latex import paper_source
 from crosstest.display.listings import Listing, lay_out
 from crosstest.display.sections import Plot
 from crosstest.experiments.backprompting import figures as backprompting
@@ -219,5 +219,5 @@ def test_every_table_fits_the_page_of_an_article(tables, tmp_path, copies):
         table = pd.concat(longer, ignore_index=True) if copies and named else table
         if not copies and "model" in table:
             table = table[table["model"] == table["model"].iloc[0]]
-        sources.append(latex_table(listing.table.title, lay_out(listing, table, () if copies else ("model",))))
+        sources.append(paper_source(listing, table, () if copies else ("model",)) or "")
     assert "Overfull" not in compiled("\n".join(sources), tmp_path)

@@ -4,7 +4,6 @@ import pytest
 from crosstest.records.claims import ClaimResult, Hypothesis
 from crosstest.report.cautions import cautions
 from crosstest.report.claims import topics
-from crosstest.report.findings import differences, headlines, leaders
 from crosstest.results.folder import Folder
 from crosstest.results.tables import read_table, write_table
 
@@ -96,7 +95,7 @@ def test_variants_of_a_claim_are_summed_up(findings, expected, headline, tally):
         (
             (Hypothesis("X rises", "Spearman correlation", ""), 0.5, 0.1, 0.9, "inconclusive"),
             "These samples do not show whether x rises",
-            "The Spearman correlation is +0.50 [0.10,\xa00.90], but too few tasks or readable answers stand behind it.",
+            "The Spearman correlation is +0.50 [0.10,\xa00.90], but only 12 tasks stand behind it.",
         ),
         (
             (Hypothesis("X falls", "effect"), None, None, None, "inconclusive"),
@@ -108,58 +107,3 @@ def test_variants_of_a_claim_are_summed_up(findings, expected, headline, tally):
 def test_a_single_claim_is_a_sentence(claim, headline, summary):
     (topic,) = topics([ClaimResult(claim[0], "", "d", "m", *claim[1:], 12, 0.01, 0.01)], named=False)
     assert (topic.headline, topic.summary) == (headline, summary)
-
-
-def by_task(**wins):
-    return {name: pd.Series([1.0] * count + [0.0] * (40 - count)) for name, count in wins.items()}
-
-
-def tables_of(*pairs):
-    """Each pair is a model's name and its selectors' wins on 40 tasks."""
-    scores = [("d", model, name, 1, count / 40, 0, 1) for model, wins in pairs for name, count in wins.items()]
-    selection = pd.DataFrame(scores, columns=["dataset", "model", "selector", "k", "pass_at_k", "ci_low", "ci_high"])
-    replies = pd.DataFrame(columns=["dataset", "model", "kind", "truncated", "empty", "duplicate"])
-    return {"selection": selection, "replies": replies}
-
-
-@pytest.mark.parametrize(
-    ("wins", "sentence"),
-    [
-        ({"random": 4, "a": 30, "b": 10}, "The best of 2 selectors, a, reaches 75.0% [0.0,\xa0100.0]."),
-        ({"random": 4, "a": 30, "b": 30, "c": 29, "d": 9}, "by a, but 2 more cannot be told from it: b, c."),
-        (
-            {"random": 29, "a": 30},
-            "The selector, a, reaches 75.0% [0.0,\xa0100.0]. That cannot be told from a random pick.",
-        ),
-        ({"a": 30, "random": 30, "b": 9}, "No selector does better."),
-    ],
-)
-def test_a_best_is_named_with_all_that_cannot_be_told_from_it(wins, sentence):
-    (said,) = headlines(tables_of(("m", wins)), {("d", "m"): leaders(by_task(**wins))})
-    assert said.endswith(sentence)
-
-
-def test_a_range_says_which_pairs_it_covers():
-    pairs = [(f"m{number}", {"random": number, "a": 2 * number}) for number in range(6)]
-    assert list(headlines(tables_of(*pairs), {("d", f"m{number}"): ["a"] for number in range(1, 6)})) == [
-        "Over all 6 pairs of dataset and model, a random pick's pass@1 runs from 0.0% to 12.5%.",
-        "In the 5 with generated tests, the selector with the highest score changes it by between +2.5 and "
-        "+12.5 points.",
-    ]
-
-
-@pytest.mark.parametrize(
-    ("numbers", "verb"),
-    [
-        ((0.2, 0.1, 0.3, 40), "beats"),
-        ((-0.2, -0.3, -0.1, 40), "is behind"),
-        ((0.2, 0, 0.3, 40), "cannot be told from"),
-        ((0.2, 0.1, 0.3, 5), "cannot be told from"),
-    ],
-)
-def test_a_model_against_the_baseline(numbers, verb):
-    row = dict(zip(("difference", "ci_low", "ci_high", "tasks"), numbers, strict=True))
-    table = pd.DataFrame(
-        [row | {"dataset": "d", "model": "new", "baseline_model": "old", "selector": "random", "k": 1}]
-    )
-    assert next(differences({"differences": table})).startswith(f"On d, new {verb} old: ")

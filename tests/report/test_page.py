@@ -17,7 +17,7 @@ from stages import write_report
 
 from crosstest.experiments.counterfeits.views import judgements_file, sets_file
 from crosstest.records.views import write_view
-from crosstest.report import basis, explorer, page
+from crosstest.report import explorer, page
 from crosstest.results.folder import Folder
 from crosstest.results.written import Written
 from crosstest.study.whole import Study
@@ -41,10 +41,8 @@ def results(folder):
     "sentence",
     [
         # On task a, random gives 1/2 and mbr_hard 1. Task b has no correct program.
-        "With m on d, a random pick has a pass@1 of 25.0% [0.0, 50.0]. The highest score among 2 selectors is "
-        "50.0% [0.0, 100.0], by mbr_hard, but 1 more cannot be told from it: maxpass_soft. That cannot be told from a "
-        "random pick. A perfect choice would reach 50.0%",
-        "They are not corrected for multiple comparisons",
+        "With no selection, pass@1 is 25.0% [0.0, 100.0] for m on d.",
+        "The highest gain, chosen afterwards, is +25.0 points [\u2212100.0, 100.0], by mbr_hard.",
         "Warning. 16.7% of program replies were cut off.",
         "The scores are for a subset: 2 of 4 tasks.",
         "The reference check left out 1 of 3 tasks.",
@@ -109,8 +107,10 @@ def test_a_study_with_no_results_and_no_sandbox(tmp_path):
     assert "No task has enough of both labels for m on d: a set needs 3 correct programs" in text
     assert list(folder.figures.iterdir()) == []
     assert {path.stem for path in (folder.root / "tables").glob("*.tex")} == {
-        *tables,
-        *(table.name for table in basis.TABLES),
+        "claims",
+        "counterfeit_sets",
+        "coverage",
+        "left_out",
     }
 
 
@@ -120,7 +120,8 @@ def test_how_imported_replies_ended_is_unknown(tmp_path):
     made_up.write_pair(folder, ("d", "m"), [matrix("a", [""], ["passed"])])
     write_report(folder, study, made_up.score(folder, study))
     assert folder.table("replies").read_text().splitlines()[1:] == ["d,m,program,1,1,1,,,0,0"]
-    assert "best of" not in prose(folder).split("Brackets")[0]
+    assert "selection add" not in prose(folder)
+    assert "temperature&#34;" not in folder.report.read_text()
     assert re.findall('<section id="(.*?)"', folder.report.read_text()) == [
         "findings",
         "scores",

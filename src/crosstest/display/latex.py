@@ -1,13 +1,15 @@
 """Tables for a paper. They need only booktabs, and fit the page of a plain `article`."""
 
+import math
 import re
 import string
 from collections.abc import Callable
 
+import pandas as pd
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 from pylatexenc.latexencode import get_builtin_uni2latex_dict as known_escapes
 
-from crosstest.display.listings import Entry, Layout
+from crosstest.display.listings import Entry, Layout, Listing, lay_out
 from crosstest.display.paper_layout import PaperTable, for_a_paper
 
 # In points. An article's text is 345 wide.
@@ -21,8 +23,8 @@ _WIDTHS = {
     **dict.fromkeys("ijl.,:;[]!'", 2.7),
     **dict.fromkeys("mwMW", 8.8),
 }
-_LINES_A_PAGE, _LINES_A_CELL = 48, 10
-_MOST_ROWS, _ROWS_OF_A_LONG_TABLE = 200, 40
+_LINES_A_PAGE, _LINES_A_CELL = 54, 10
+_LINES_OF_RULES = 3  # what a `tabular` takes besides its rows
 # The library's other escapes need packages that a plain article does not load.
 _PLAIN = {*range(0x180), *range(0x391, 0x3CA), *map(ord, "\N{EN DASH}\N{MINUS SIGN}")}
 _PLAIN -= set(map(ord, "«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų"))
@@ -48,28 +50,48 @@ escape: Callable[[str], str] = UnicodeToLatexEncoder(
 ).unicode_to_latex
 
 
-def latex_table(title: str, layout: Layout) -> str:
-    """One `tabular`, or several if it would be wider or longer than an article's page."""
+def paper_source(
+    listing: Listing, rows: pd.DataFrame, without: tuple[str, ...] = (), notes: tuple[str, ...] = ()
+) -> str | None:
+    """The first of the table's excerpts that fits a page, with its caveats."""
+    for excerpt in listing.excerpts:
+        layout = lay_out(listing, rows, without, excerpt)
+        entries = {entry for row in layout.rows for entry in row}
+        caveats = (
+            excerpt.note or listing.table.caption,
+            "Brackets hold 95% intervals." * any(entry.interval for entry in entries),
+            "`oracle` has seen the hidden test." * (Entry("oracle") in entries),
+        )
+        caption = " ".join(filter(None, caveats)).replace("`", "")
+        if source := latex_table(listing.table.title, layout._replace(notes=(caption, *notes))):
+            return source
+    return None
+
+
+def latex_table(title: str, layout: Layout) -> str | None:
+    """One `tabular`, or several if it is too wide. Nothing if it is empty, or longer than an article's page."""
     table = for_a_paper(layout)
-    shown = table.rows[: _MOST_ROWS if len(table.rows) <= _MOST_ROWS else _ROWS_OF_A_LONG_TABLE]
-    widths, stacked = _widths(table, shown)
+    if not 0 < len(table.rows) <= _LINES_A_PAGE:
+        return None
+    widths, stacked = _widths(table, table.rows)
     lines = [f"% {title}. Needs \\usepackage{{booktabs}}.", r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}"]
+    height = sum(math.ceil(_width(note) / _PAGE_WIDTH) for note in layout.notes)
     for columns in _column_groups(table, widths):
         header = [_cell(Entry(table.header[at]), widths[at], at < table.keys) for at in columns]
         rows = [
             [_cell(row[at], widths[at], at < table.keys, (number, at) in table.bold, stacked) for at in columns]
-            for number, row in enumerate(shown)
+            for number, row in enumerate(table.rows)
         ]
-        for page in _pages(rows, _LINES_A_PAGE - max(height for _, height in header)):
-            alignment = "".join("l" if at < table.keys else "r" for at in columns)
-            lines += [rf"\par\medskip\noindent\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule"]
-            if table.measure and _width(table.measure) < _PAGE_WIDTH / 2:
-                lines.append(rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}{{{escape(table.measure)}}} \\")
-            lines += [_row(header), r"\midrule", *map(_row, page), r"\bottomrule", r"\end{tabular}"]
-    if len(shown) < len(table.rows):
-        lines.append(rf"\par\noindent The first {len(shown)} of {len(table.rows):,} rows. The CSV file has them all.")
+        height += _LINES_OF_RULES + sum(max(tall for _, tall in row) for row in (header, *rows))
+        alignment = "".join("l" if at < table.keys else "r" for at in columns)
+        lines += [rf"\par\medskip\noindent\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule"]
+        if table.measure:
+            lines.append(rf"\multicolumn{{{len(columns)}}}{{@{{}}r@{{}}}}{{{escape(table.measure)}}} \\")
+        lines += [_row(header), r"\midrule", *map(_row, rows), r"\bottomrule", r"\end{tabular}"]
+    if table.bold:
+        layout = layout._replace(notes=(*layout.notes, "Bold marks the highest value, however small its lead."))
     lines += [rf"\par\smallskip{{\raggedright {escape(note)}\par}}" for note in layout.notes]
-    return "\n".join([*lines, r"\par\endgroup"]) + "\n"
+    return "\n".join([*lines, r"\par\endgroup"]) + "\n" if height <= _LINES_A_PAGE else None
 
 
 def _width(text: str) -> float:
@@ -133,16 +155,6 @@ def _wrapped(text: str, width: float) -> list[str]:
             lines[-1] += piece
     lines = [line.strip() for line in lines]
     return lines if len(lines) <= _LINES_A_CELL else [*lines[: _LINES_A_CELL - 1], "..."]
-
-
-def _pages(rows: list[list[tuple[str, int]]], room: int) -> list[list[list[tuple[str, int]]]]:
-    pages, used = [list[list[tuple[str, int]]]()], 0
-    for row in rows:
-        if (used := used + (height := max(lines for _, lines in row))) > room:
-            pages.append([])
-            used = height
-        pages[-1].append(row)
-    return pages
 
 
 def _row(cells: list[tuple[str, int]]) -> str:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from crosstest.records.tables import Table
 
+_P_VALUES = ("p_value", "p_adjusted")
+
 
 class Across(NamedTuple):
     """Show `value` in a column for each entry of `column`. The columns before that one identify a row."""
@@ -15,6 +17,16 @@ class Across(NamedTuple):
     column: str
     value: str
     heading: str = "{}"
+
+
+class Excerpt(NamedTuple):
+    """A part of a table that a paper would print."""
+
+    pick: Callable[[pd.DataFrame], pd.DataFrame]  # from the rows as the page arranges them
+    note: str = ""  # says which part it is
+
+
+WHOLE = Excerpt(lambda table: table)
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,7 @@ class Listing:
     folded: bool = True  # closed until clicked, where a figure already tells the story
     keys: tuple[str, ...] = ("k", "round", "count")  # the numbers that, with the texts, tell a row from the others
     higher_is_better: bool = False  # of the values that have an interval
+    excerpts: tuple[Excerpt, ...] = (WHOLE,)  # the first that fits a page becomes the LaTeX file, if any does
 
 
 class Entry(NamedTuple):
@@ -43,11 +56,12 @@ class Layout(NamedTuple):
     notes: tuple[str, ...] = ()  # sentences that stand under it
 
 
-def lay_out(listing: Listing, table: pd.DataFrame, without: tuple[str, ...] = ()) -> Layout:
+def lay_out(listing: Listing, table: pd.DataFrame, without: tuple[str, ...] = (), excerpt: Excerpt = WHOLE) -> Layout:
     """`without` names the columns that say nothing in this study, such as its only model."""
     shares = {column.name for column in listing.table.columns if column.unit == "share"}
     if listing.arrange and len(table):
         table = listing.arrange(table)
+    table = excerpt.pick(table) if len(table) else table
     if listing.across and len(table):
         wide = _widen(table, *listing.across)
         shares |= set(wide.columns) - set(table.columns) if listing.across.value in shares else set()
@@ -61,7 +75,7 @@ def lay_out(listing: Listing, table: pd.DataFrame, without: tuple[str, ...] = ()
             continue
         share = name in shares
         numeric = pd.api.types.is_numeric_dtype(table[name]) and not pd.api.types.is_bool_dtype(table[name])
-        show = _format(table[name], share) if numeric else _word
+        show = p_value if name in _P_VALUES else number_format(table[name], share) if numeric else _word
         entries = [Entry(show(value)) for value in table[name]]
         if name in bounds:
             ends = zip(entries, *(table[bound] for bound in bounds[name]), strict=True)
@@ -84,6 +98,10 @@ def fixed(value: float, places: int = 1, sign: str = "") -> str:
     return f"{round(value, places) + 0.0:{sign},.{places}f}".replace("-", "\N{MINUS SIGN}")
 
 
+def p_value(value: Any) -> str:
+    return _word(value) if pd.isna(value) else "<0.001" if value < 0.001 else fixed(value, 3)
+
+
 def _bounds(names: list[str]) -> dict[str, tuple[str, str]]:
     """Each value's interval: `ci_low` and `ci_high` follow their value, and other ends share its name."""
     bounds = {name: (f"{name}_low", f"{name}_high") for name in names if f"{name}_low" in names}
@@ -92,7 +110,7 @@ def _bounds(names: list[str]) -> dict[str, tuple[str, str]]:
     return bounds
 
 
-def _format(column: pd.Series, share: bool) -> Callable[[Any], str]:
+def number_format(column: pd.Series, share: bool) -> Callable[[Any], str]:
     whole = bool((column.dropna() % 1 == 0).all())
 
     def show(value: Any) -> str:

@@ -14,12 +14,13 @@ class PaperTable(NamedTuple):
     keys: int  # the first so many columns name a row
     rows: list[list[Entry]]
     bold: set[tuple[int, int]]  # rows and columns
-    measure: str = ""  # what the numbers are, if the header has only the models' names
+    measure: str = ""  # what the numbers and the columns are, if the header has only the models' names
 
 
 def for_a_paper(layout: Layout) -> PaperTable:
     keys = [at for at, is_key in enumerate(layout.keys) if is_key]
-    values = [at for at, is_key in enumerate(layout.keys) if not is_key]
+    filled = {at for row in layout.rows for at, entry in enumerate(row) if entry != _NOTHING}
+    values = [at for at, is_key in enumerate(layout.keys) if not is_key and at in filled]
     models = next((at for name in ("judge", "model", "generator") for at in keys if layout.header[at] == name), None)
     distinct = len({tuple(row[at] for at in keys) for row in layout.rows}) == len(layout.rows)
     if models is None or not values or not distinct or not layout.rows:
@@ -39,7 +40,10 @@ def for_a_paper(layout: Layout) -> PaperTable:
         for (value, key), entries in found.items()
     ]
     header = [*[""] * several, *(layout.header[at] for at in keys), *names]
-    table = PaperTable(header, len(header) - len(names), rows, set(), "" if several else layout.header[values[0]])
+    measure = f"{'' if several else layout.header[values[0]] + ', '}by {layout.header[models]}"
+    table = PaperTable(
+        header, len(header) - len(names), rows, set(), measure[0].upper() + measure[1:] if several else measure
+    )
     ranked = {(r, c) for r, (at, _) in enumerate(found) if layout.ranked[at] for c in range(table.keys, len(header))}
     return table._replace(bold=_best(table, ranked, across=True))
 

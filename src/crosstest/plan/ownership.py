@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from crosstest.errors import InputError
-from crosstest.plan.targets import files_of, outputs
+from crosstest.plan.targets import files_of, outputs, tables
 from crosstest.reading.opening import read_study
 from crosstest.records.tables import Table
 from crosstest.results.folder import Folder
@@ -36,7 +36,8 @@ def planned_files(study: Study, folder: Folder, report_tables: Sequence[Table]) 
     """What a run may write. The report claims each further figure when it draws it."""
     figures = [folder.figures / path.name for path in folder.drawn.glob("[!.]*")]
     results = [] if study.scored else [study.last_file(folder)]
-    return [*outputs(study, folder), *files_of(report_tables, folder), folder.report, *figures, *results]
+    latex = [folder.latex(table.name) for table in (*tables(study), *report_tables)]
+    return [*outputs(study, folder), *files_of(report_tables, folder), *latex, folder.report, *figures, *results]
 
 
 def written_in(folder: Folder, report_tables: Sequence[Table]) -> Written:

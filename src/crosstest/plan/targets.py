@@ -42,7 +42,7 @@ def for_the_report(study: Study, folder: Folder) -> list[Path]:
 
 
 def files_of(declared: Iterable[Table], folder: Folder) -> list[Path]:
-    return [form(table.name) for table in declared for form in (folder.table, folder.latex)]
+    return [folder.table(table.name) for table in declared]
 
 
 def outputs(study: Study, folder: Folder) -> list[Path]:

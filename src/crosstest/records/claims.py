@@ -13,6 +13,7 @@ class Hypothesis(NamedTuple):
     unit: Unit = "share"
     direction: Literal["positive", "negative", "near_zero"] = "positive"  # where the effect lies if the claim holds
     margin: float = 0.05  # how near to zero an interval must lie to support `near_zero`
+    subject: str = "{model} on {dataset}"  # whom a comparison is about
 
 
 class ClaimResult(NamedTuple):
@@ -43,7 +44,8 @@ CLAIMS = Table(
     "claims",
     "Every claim",
     "Effects are in the unit that ends each claim, and shares are fractions. `p adjusted` allows for the number of "
-    "rows that test the same claim, and decides the finding.",
+    "rows that test the same claim, and decides the finding. In a claim about a judge, `model` is the judge, and "
+    "the programs of all generators are pooled, as in the table of the judges' comparisons.",
     (
         *text("claim", "dataset", "model"),
         *number("effect", interval=True),

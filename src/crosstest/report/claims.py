@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from crosstest.display.listings import fixed, interval
+from crosstest.analysis.claims import MIN_TASKS
+from crosstest.analysis.statistics import LEVEL
+from crosstest.display.listings import fixed, interval, p_value
+from crosstest.display.text import counted
 from crosstest.records.claims import ClaimResult, Hypothesis
 
 _FINDINGS = ("supported", "contradicted", "inconclusive")
@@ -30,7 +33,8 @@ def topics(outcomes: list[ClaimResult], named: bool) -> list[Topic]:
         several = len({outcome.variant for outcome in group}) > 1
         comparisons: list[tuple[str, str]] = []
         for one in group:
-            about = ", ".join(filter(None, [f"{one.model} on {one.dataset}" * named, one.variant * several]))
+            subject = hypothesis.subject.format(model=one.model, dataset=one.dataset)
+            about = ", ".join(filter(None, [subject * named, one.variant * several]))
             comparisons.append((one.finding, f"{about}: {_effect(one)}." if about else f"{_capital(_effect(one))}."))
         found.append(_topic(hypothesis.statement if several else group[0].statement, group, comparisons))
     return found
@@ -41,7 +45,11 @@ def _effect(outcome: ClaimResult) -> str:
         return "there is too little data to measure it"
     sentence = f"the {outcome.hypothesis.measure} is {_amount(outcome)}"
     if outcome.finding == "inconclusive" and (outcome.ci_low > 0 or outcome.ci_high < 0):
-        return f"{sentence}, but too few tasks or readable answers stand behind it"
+        if outcome.tasks < MIN_TASKS:
+            return f"{sentence}, but only {counted(outcome.tasks, 'task')} stand behind it"
+        if outcome.p_adjusted > LEVEL:
+            return f"{sentence}, but p = {p_value(outcome.p_adjusted)} once the number of comparisons is allowed for"
+        return f"{sentence}, but too few of the answers could be read"
     return sentence
 
 

@@ -1,35 +1,18 @@
-"""The top of the report, in plain sentences."""
+"""What a reader must know before comparing the scores. Each sentence comes from the tables of what they rest on."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import pandas as pd
-
 from crosstest.analysis import statistics
 from crosstest.analysis.claims import MIN_TASKS
-from crosstest.display.listings import Listing, fixed, interval
 from crosstest.display.notes import missing_notes, official_notes, pool_notes
 from crosstest.display.sections import Tables, has_cases
 from crosstest.display.text import counted
-from crosstest.records.tables import Table, share
-from crosstest.records.tasks import Pair
 from crosstest.results.by_task import ByTask
 from crosstest.study.whole import Study
 
 _MOST_NAMED = 4
-
-OVERVIEW = Listing(
-    Table(
-        "overview",
-        "Scores at a glance",
-        "`oracle` is a perfect choice, and the last three columns are shares of the program replies. Where selectors "
-        "are named, the first has the highest score on these same tasks, which flatters it a little, and the others "
-        "cannot be told from it by a paired interval.",
-        share("random", "its_score", "oracle", "truncated", "empty", "duplicate"),
-    ),
-    folded=False,
-)
 
 
 def leaders(by_task: Mapping[str, ByTask]) -> list[str]:
@@ -38,101 +21,6 @@ def leaders(by_task: Mapping[str, ByTask]) -> list[str]:
     ranked = sorted(usable, key=lambda name: (-round(usable[name].mean(), 12), name != "random"))
     gaps = {name: statistics.interval(usable[ranked[0]] - usable[name]) for name in ranked}
     return [name for name, gap in gaps.items() if not (gap.tasks >= MIN_TASKS and gap.low > 0)]
-
-
-def overview(tables: Tables, best: Mapping[Pair, list[str]]) -> pd.DataFrame:
-    """For each dataset and model: the floor, the leaders and the ceiling, beside the shares of odd replies."""
-    selection = tables["selection"]
-    replies = tables["replies"][tables["replies"]["kind"] == "program"]
-    rows = []
-    for (dataset, model), scores in selection[selection["k"] == selection["k"].min()].groupby(["dataset", "model"]):
-        row: dict[str, Any] = {"dataset": dataset, "model": model}
-        named = best.get((str(dataset), str(model)), [])
-        for name, selector in (("random", "random"), ("its_score", next(iter(named), None)), ("oracle", "oracle")):
-            for score in scores[scores["selector"] == selector].to_dict("records"):
-                row |= {"best_selectors": ", ".join(named)} if name == "its_score" else {}
-                row |= {name: score["pass_at_k"], f"{name}_low": score["ci_low"], f"{name}_high": score["ci_high"]}
-        rows.append(row)
-    shares = replies[["dataset", "model", "truncated", "empty", "duplicate"]]
-    return pd.DataFrame(rows).merge(shares, how="left", on=["dataset", "model"]) if rows else pd.DataFrame()
-
-
-def headlines(tables: Tables, best: Mapping[Pair, list[str]]) -> Iterator[str]:
-    """The main result: a few sentences for each of a few datasets and models, or ranges over many.
-
-    `best` has the leaders of each dataset and model that has any generated case.
-    """
-    table = overview(tables, best)
-    if table.empty:
-        yield "No task was scored, so there are no results."
-        return
-    measure = f"pass@{tables['selection']['k'].min()}"
-    if len(table) > _MOST_NAMED:
-        yield from _ranges(table, measure)
-        return
-    tried = len(set(tables["selection"]["selector"]) - {"random", "oracle"})
-    for row in table.to_dict("records"):
-        named = best.get((row["dataset"], row["model"]), [])
-        parts = [f"With {row['model']} on {row['dataset']}:"]
-        if pd.notna(row.get("random")):
-            parts = [
-                f"With {row['model']} on {row['dataset']}, a random pick has a {measure} of {_score(row, 'random')}."
-            ]
-        if named and tried:
-            parts.append(_best(row, named, tried))
-        if pd.notna(row.get("oracle")) and (named or row["oracle"] != row.get("random")):
-            parts.append(f"A perfect choice would reach {_score(row, 'oracle')}.")
-        yield " ".join(parts)
-
-
-def _best(row: Any, named: list[str], tried: int) -> str:
-    top, *rest = named
-    if top == "random":
-        return "No selector does better."
-    score, others = _score(row, "its_score"), [name for name in rest if name != "random"]
-    chance = " That cannot be told from a random pick." * ("random" in rest)
-    if not others:
-        return f"{f'The best of {tried} selectors' if tried > 1 else 'The selector'}, {top}, reaches {score}.{chance}"
-    return (
-        f"The highest score among {tried} selectors is {score}, by {top}, but {len(others)} more cannot be told from "
-        f"it: {', '.join(others)}.{chance}"
-    )
-
-
-def _ranges(table: pd.DataFrame, measure: str) -> Iterator[str]:
-    if "random" not in table:
-        yield f"The table below gives the scores of all {len(table)} pairs of dataset and model."
-        return
-    low, high = (fixed(100 * end) for end in (table["random"].min(), table["random"].max()))
-    yield f"Over all {len(table)} pairs of dataset and model, a random pick's {measure} runs from {low}% to {high}%."
-    if len(gains := 100 * (table.reindex(columns=["its_score"])["its_score"] - table["random"]).dropna()):
-        low, high = fixed(gains.min(), sign="+"), fixed(gains.max(), sign="+")
-        scope = "all of them" if len(gains) == len(table) else f"the {len(gains)} with generated tests"
-        yield f"In {scope}, the selector with the highest score changes it by between {low} and {high} points."
-
-
-def differences(tables: Tables) -> Iterator[str]:
-    """Each model against the baseline, with no selection."""
-    table = tables.get("differences", pd.DataFrame())
-    if table.empty:
-        return
-    rows = table[(table["model"] != table["baseline_model"]) & (table["selector"] == "random")]
-    rows = rows[rows["k"] == rows["k"].min()]
-    for row in rows.head(2 * _MOST_NAMED).to_dict("records"):
-        decided = row["tasks"] >= MIN_TASKS and (row["ci_low"] > 0 or row["ci_high"] < 0)
-        verb = "cannot be told from" if not decided else "beats" if row["difference"] > 0 else "is behind"
-        ends = interval(lambda value: fixed(100 * value), row["ci_low"], row["ci_high"])
-        yield (
-            f"On {row['dataset']}, {row['model']} {verb} {row['baseline_model']}: the difference in pass@{row['k']} is "
-            f"{fixed(100 * row['difference'], sign='+')} points {ends}, over {counted(row['tasks'], 'task')}."
-        )
-    if len(rows) > 2 * _MOST_NAMED:
-        yield f"The figure has all {len(rows)} comparisons with the baseline."
-
-
-def _score(row: Any, name: str) -> str:
-    ends = interval(lambda value: fixed(100 * value), row[f"{name}_low"], row[f"{name}_high"])
-    return f"{fixed(100 * row[name])}% {ends}".strip()
 
 
 def notices(study: Study, tables: Tables, without_reference: Mapping[str, int]) -> Iterator[str]:
@@ -211,7 +99,7 @@ def notices(study: Study, tables: Tables, without_reference: Mapping[str, int]) 
         ],
     )
     yield from notice(
-        f"Under {MIN_TASKS} tasks, intervals are rough and every claim is inconclusive. Scored here: {{}}.",
+        f"Under {MIN_TASKS} tasks, every claim is inconclusive. Scored here: {{}}.",
         [(row, counted(row["scored"], "task")) for row in coverage if row["scored"] < MIN_TASKS],
     )
     yield from notice(

@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup, escape
 
 from crosstest.analysis.claims import MIN_TASKS
+from crosstest.display.answers import Answer
 from crosstest.display.figure_files import save_figure
-from crosstest.display.latex import latex_table
+from crosstest.display.latex import paper_source
 from crosstest.display.listings import Layout, Listing, lay_out
 from crosstest.display.sections import Plot, ReportSection
 from crosstest.display.text import clipped, counted, visible
@@ -26,6 +28,7 @@ from crosstest.records.claims import CLAIMS
 from crosstest.report import basis, explorer, findings
 from crosstest.report.cautions import cautions
 from crosstest.report.claims import topics
+from crosstest.report.costs import costs
 from crosstest.report.provenance import provenance
 from crosstest.report.table_notes import table_notes
 from crosstest.results.claims import read_outcomes
@@ -68,19 +71,25 @@ class _ShownTable(NamedTuple):
     layout: Layout
 
 
+class _ShownAnswer(NamedTuple):
+    question: str
+    sentences: list[str]
+    rows: _ShownTable
+
+
 def write_report(
     views: list[Path],
     tables: dict[str, Path],
     claims: list[Path],
     own_tables: dict[str, Path],
-    latex: dict[str, Path],
+    typeset: Path,
     drawn: Path,
     page: Path,
     study: Study,
 ) -> None:
-    """The figures are drawn into one folder, since only the tables can tell which of them there are."""
+    """Figures and LaTeX tables go into a folder each, since only the results can tell which of them there are."""
     folder = Folder(page.parent, only=frozenset(views))
-    data = {name: read_table(path) for name, path in tables.items()}
+    data = {name: _in_study_order(read_table(path), study) for name, path in tables.items()}
     drawn.mkdir(parents=True, exist_ok=True)
     plots = [part for section in SECTIONS for part in section.parts if isinstance(part, Plot)]
     sheets = [(plot, name, rows) for plot in plots for name, rows in plot.sheets(data)]
@@ -96,7 +105,7 @@ def write_report(
     collections, pictures = rest[: len(study.pairs)], rest[len(study.pairs) :]
     for name, table in counts.items():
         write_table(own_tables[name], table)
-    data |= counts
+    data |= {name: _in_study_order(table, study) for name, table in counts.items()}
 
     images: dict[str, list[_Image]] = {}
     room = FIGURE_BUDGET
@@ -113,21 +122,21 @@ def write_report(
     layouts = {name: lay_out(shown_as[name], table, same) for name, table in data.items()}
     for name, notes in table_notes(SECTIONS, data, folder, study).items():
         layouts[name] = layouts[name]._replace(notes=notes)
-    for name, layout in layouts.items():
-        write_text(latex[name], latex_table(shown_as[name].table.title, layout))
+    sources = {name: paper_source(shown_as[name], data[name], same, layouts[name].notes) for name in data}
+    _write_latex(folder, typeset, sources)
 
     named = len(study.pairs) > 1
     settings = {section.name: study.section_of(each) for each, sections in _OWN_SECTIONS for section in sections}
     remarks = {section.name: list(section.notices(settings.get(section.name), data)) for section in SECTIONS}
     shown = [(section, list(_parts(section, images, layouts))) for section in SECTIONS if section.needed(data)]
-    best = {collection.pair: collection.leaders for collection in collections}
+    answers = [*(answer for section in SECTIONS for answer in section.answers(data)), *costs(data)]
     render = partial(
         _render,
         study=study,
         tasks=int(data["coverage"].groupby("dataset")["scored"].max().sum()),
-        headlines=[*findings.headlines(data, best), *findings.differences(data)],
+        answers=[_shown_answer(answer, same) for answer in answers],
+        typeset={name for name, source in sources.items() if source},
         featured=[_ShownFigure(plot, images[plot.name]) for plot in plots if plot.in_findings and plot.name in images],
-        overview=_ShownTable(findings.OVERVIEW, lay_out(findings.OVERVIEW, findings.overview(data, best), same)),
         warnings=[caution.sentence(named) for caution in cautions(folder)],
         notices=[
             *findings.notices(study, data, basis.without_reference(folder, study)),
@@ -144,6 +153,31 @@ def write_report(
     while len((text := render(most_rows=rows)).encode()) > PAGE_BUDGET and rows > 10:
         rows //= 2
     write_text(page, text)
+
+
+def _in_study_order(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """The files list models alphabetically, which would put step-1000 before step-500."""
+    places = {name: at for at, name in enumerate(study.models)}
+    by = [column for column in ("dataset", "model", "generator", "judge") if column in table]
+    return table.sort_values(
+        by, key=lambda names: names if names.name == "dataset" else names.map(places), kind="stable", ignore_index=True
+    )
+
+
+def _shown_answer(answer: Answer, same: tuple[str, ...]) -> _ShownAnswer:
+    listing = Listing(answer.table)
+    return _ShownAnswer(answer.question, answer.sentences, _ShownTable(listing, lay_out(listing, answer.rows, same)))
+
+
+def _write_latex(folder: Folder, typeset: Path, sources: dict[str, str | None]) -> None:
+    """A table that no longer has a LaTeX form loses the file of an earlier run."""
+    typeset.mkdir(parents=True, exist_ok=True)
+    written = Written(folder)
+    written.claim([folder.latex(name) for name, source in sources.items() if source])
+    written.remove(folder.latex(name) for name, source in sources.items() if not source)
+    for name, source in sources.items():
+        if source:
+            write_text(typeset / folder.latex(name).name, source)
 
 
 def _run(jobs: list[Callable[[], Any]]) -> list[Any]:

@@ -15,6 +15,7 @@ class Provenance(NamedTuple):
     not_enforced: list[str]
     images: list[str]
     settings: str
+    imported: list[str]  # the models whose samples were made elsewhere, under settings that are not known
 
 
 def provenance(folder: Folder, study: Study) -> Provenance:
@@ -33,10 +34,18 @@ def provenance(folder: Folder, study: Study) -> Provenance:
         settings[section] = {
             name: entry.model_dump(mode="json", exclude_none=True, exclude=private) for name, entry in entries
         }
+    imported = [name for name, model in study.models.items() if model.imported]
+    # Each model shows the sampling that it really had, and an imported one has none.
+    del settings["sampling"]
+    for name, entry in settings["models"].items():
+        entry.pop("sampling", None)
+        if name not in imported:
+            entry["sampling"] = study.sampling_of(name).model_dump(mode="json")
     return Provenance(
         version("crosstest"),
         sorted(filter(None, sandboxes)),
         not_enforced(folder.store),
         sorted(images),
         json.dumps(settings, indent=2, ensure_ascii=False),
+        imported,
     )

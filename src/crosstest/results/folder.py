@@ -56,6 +56,11 @@ class Folder:
         return self.work / "figures"
 
     @property
+    def typeset(self) -> Path:
+        """The same for the LaTeX tables."""
+        return self.work / "latex"
+
+    @property
     def own_scores(self) -> Path:
         """The scores that the user's own selectors gave."""
         return self.work / "own_scores.jsonl"
@@ -74,6 +79,10 @@ class Folder:
 
     def latex(self, name: str) -> Path:
         return self.table(name).with_suffix(".tex")
+
+    def latex_files(self, typeset: str) -> list[Path]:
+        """The places of the LaTeX tables that the report wrote into `typeset`."""
+        return sorted(self.latex(path.stem) for path in Path(typeset).glob("[!.]*.tex"))
 
     def claims(self, experiment: str) -> Path:
         """One experiment's rows of tables/claims.csv."""

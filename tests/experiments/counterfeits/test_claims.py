@@ -5,6 +5,8 @@ import pytest
 from crosstest.experiments.counterfeits.claims import judge_claims
 from crosstest.experiments.counterfeits.judge_rates import Rates
 from crosstest.experiments.counterfeits.records import Judgement
+from crosstest.experiments.counterfeits.tables import COMPARISONS
+from crosstest.results.tables import TableRows
 
 YES, NO = {"correct": 1}, {"incorrect": 1}
 
@@ -20,7 +22,10 @@ def out_of_ten(right):
 def findings(judgements):
     strengths = {"judge": 0.8, "other": 0.2}
     by_generator = {name: Rates(each for each in judgements if each.generator == name) for name in strengths}
-    return [claim.finding for claim in judge_claims("d", "judge", Rates(judgements), by_generator, strengths)]
+    return [
+        claim.finding
+        for claim in judge_claims("d", "judge", Rates(judgements), by_generator, strengths, TableRows(COMPARISONS))
+    ]
 
 
 def as_in_the_paper(tasks):

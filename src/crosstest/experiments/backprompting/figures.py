@@ -120,8 +120,16 @@ def selectors(table: pd.DataFrame) -> Figure:
 
 
 def gain(table: pd.DataFrame) -> Figure:
-    parts = {"rounds": "at equal rounds", "tokens": "at equal tokens"}
-    return _arm_dots(table, "matched", parts, "gain", f"gain over sampling in {_score_name(table, 'points')}")
+    names, arms = in_order(table["selector"], ORDER), in_order(table["arm"], ARMS)
+    grid = Grid(table, height=0.55 + (0.07 + 0.07 * len(arms)) * len(names), margin=1.3, sharex="row")
+    for panel, rows in grid:
+        panel.axvline(0, color=style.BLACK, linewidth=0.7)
+        for arm, part in groups(rows, "arm"):
+            places = part["selector"].map(names.index) + _shift(arm, arms)
+            style.dots(panel, places, part, "gain", label=arm, **_style(arm, table))
+        style.name_rows(panel, names)
+        style.percent(panel.xaxis, signed=True)
+    return grid.finish(f"gain in pass@1 over sampling, at equal {table['matched'].iloc[0]} (points)", order=ARMS)
 
 
 def examples(table: pd.DataFrame) -> Figure:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from crosstest.display.listings import Across, Listing
+from crosstest.display.listings import WHOLE, Across, Excerpt, Listing
 from crosstest.display.sections import Plot, ReportSection, Tables, featured_selector, if_several, where
 from crosstest.display.style import in_order
-from crosstest.experiments.backprompting import figures, tables
+from crosstest.experiments.backprompting import answers, figures, tables
 from crosstest.experiments.backprompting.arms import SAMPLING
 from crosstest.experiments.backprompting.figures import ARMS, with_arms
 from crosstest.experiments.backprompting.settings import Backprompting
@@ -53,6 +53,26 @@ def _at_the_end(table: pd.DataFrame) -> pd.DataFrame:
     return _last_round(with_arms(table))
 
 
+def _at_equal_cost(table: pd.DataFrame) -> pd.DataFrame:
+    """At equal tokens, or at equal rounds where no tokens were counted."""
+    rows = _at_the_end(table)
+    return rows[rows["matched"] == ("tokens" if "tokens" in set(rows["matched"]) else "rounds")]
+
+
+def _featured(rows: pd.DataFrame) -> pd.DataFrame:
+    latest = (rows["selector"] == "last") | ((rows["arm"] == SAMPLING) & (rows["selector"] == "random"))
+    shown = rows[latest | (rows["selector"] == featured_selector(rows))]
+    return shown.drop(columns=["round", "tokens"], errors="ignore")
+
+
+_FEATURED = Excerpt(_featured, "After the last round: the latest program, and a selector that was fixed beforehand.")
+_GAINS = Excerpt(
+    lambda rows: _featured(rows).drop(columns=["samples", "pass_at_1", "sampling", "tasks", "p_value"]),
+    f"{_FEATURED.note} Gains are over independent sampling, paired by task, and each interval is for its own "
+    "comparison. Against an oracle arm, sampling is charged for its programs only.",
+)
+
+
 def _first_twin(table: pd.DataFrame) -> pd.DataFrame:
     """A panel has room for one dataset without examples. The tables have them all."""
     return table[table["plain_dataset"] == table.groupby(["dataset", "model"])["plain_dataset"].transform("first")]
@@ -90,7 +110,7 @@ BACKPROMPTING = ReportSection(
         Plot(
             "backprompting_rounds",
             "Does feedback improve the next program?",
-            f"A line that rises from round to round is learning from its feedback. Sampling shows the mean of its "
+            f"A line can rise by chance: the table of gains has the test. Sampling shows the mean of its "
             f"programs so far. {_BANDS}",
             tables.SCORES,
             lambda table: _within_rounds(_latest(table)),
@@ -108,9 +128,9 @@ BACKPROMPTING = ReportSection(
         Plot(
             "backprompting_tokens",
             "The same, against the tokens spent",
-            "A round with feedback costs more than a fresh sample. A self arm is worth its cost where it lies "
-            "above sampling. An oracle arm shows its latest program, which is not like for like. Tokens count "
-            "prompts and replies, memory calls included.",
+            "Tokens count prompts and replies, memory calls included. Here sampling is charged for its programs and "
+            "suites. An oracle arm shows its latest program and writes no suites, so the table of gains sets it "
+            "against a random sample that is charged for programs only.",
             tables.SCORES,
             lambda table: where("tokens")(_selected(table)),
             figures.by_tokens,
@@ -123,18 +143,17 @@ BACKPROMPTING = ReportSection(
             _at_the_end,
             figures.selectors,
         ),
-        Listing(tables.SCORES, _at_the_end, higher_is_better=True),
+        Listing(tables.SCORES, _at_the_end, excerpts=(WHOLE, _FEATURED), higher_is_better=True),
         Plot(
             "backprompting_gain",
             "Gain over independent sampling",
-            "Right of zero, the arm beats sampling after the last round. Bars are paired 95% intervals. Oracle arms "
-            "put their latest program against a random sample. A mark is "
-            "missing where too few samples were drawn to match an arm.",
+            "After the last round, under every selector. Bars are paired 95% intervals, each for its own comparison. "
+            "`last` is set against a random sample. A mark is missing where too few samples were drawn to match.",
             tables.GAIN,
-            lambda table: where("gain")(_last_round(_selected(table))),
+            _at_equal_cost,
             figures.gain,
         ),
-        Listing(tables.GAIN, _at_the_end),
+        Listing(tables.GAIN, _at_the_end, excerpts=(_GAINS,)),
         Plot(
             "backprompting_models",
             "The models side by side",
@@ -148,7 +167,7 @@ BACKPROMPTING = ReportSection(
         Plot(
             "backprompting_accuracy",
             "Passing its own tests, and being right",
-            "If a dashed line climbs and its solid one does not, the model is learning to satisfy its own tests.",
+            "Where a dashed line is above its solid one, programs pass their own suite more than the hidden test.",
             tables.ACCURACY,
             lambda table: with_arms(where("value")(table)),
             figures.accuracy,
@@ -157,8 +176,7 @@ BACKPROMPTING = ReportSection(
         Plot(
             "backprompting_regret",
             "Cumulative regret",
-            f"The number of wrong programs so far. Lower is better, and a line that stays straight has stopped "
-            f"learning. {_BANDS}",
+            f"The number of wrong programs so far. Lower is better. {_BANDS}",
             tables.REGRET,
             lambda table: _within_rounds(with_arms(where("regret")(table))),
             figures.regret,
@@ -183,6 +201,7 @@ BACKPROMPTING = ReportSection(
         ),
         Listing(tables.DELTA, with_arms, across=Across("estimator", "delta")),
     ),
+    answers=answers.feedback,
     notices=_notices,
     stages=("sample", "backprompt"),
 )
@@ -205,7 +224,7 @@ EXAMPLES = ReportSection(
             _examples_by_task,
             figures.examples_by_task,
         ),
-        Listing(tables.EXAMPLES_TASKS, with_arms),
+        Listing(tables.EXAMPLES_TASKS, with_arms, excerpts=()),
     ),
     stages=("sample", "backprompt"),
 )

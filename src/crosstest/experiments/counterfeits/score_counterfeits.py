@@ -37,6 +37,6 @@ def score_counterfeits(
         for generator, rates in by_generator.items():
             add_rows(rows, dataset, generator, judge, rates)
         known = {generator: strengths[dataset, generator] for generator in by_generator}
-        outcomes += judge_claims(dataset, judge, Rates(judged), by_generator, known)
+        outcomes += judge_claims(dataset, judge, Rates(judged), by_generator, known, rows)
     rows.write(tables)
     write_outcomes(claims, outcomes)

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from crosstest.display.listings import Across, Listing
+from crosstest.display.listings import WHOLE, Across, Excerpt, Listing
 from crosstest.display.sections import Plot, ReportSection, Tables, where
 from crosstest.experiments.counterfeits import figures, tables
 from crosstest.experiments.counterfeits.settings import Counterfeits
 
 _BY_JUDGE = ("dataset", "judge")
 _MOST_NAMED = 4
+_ONLY_DIFFERENCES = Excerpt(
+    lambda table: table.drop(columns=["first", "second", "tasks"]),
+    "The generators' programs are pooled, on the tasks that have both sides.",
+)
+_RATES = (WHOLE, Excerpt(lambda table: table.drop(columns=["tasks", "answers", "unreadable"])))
 
 
 def _across_models(table: pd.DataFrame) -> pd.DataFrame:
@@ -74,7 +79,7 @@ COUNTERFEITS = ReportSection(
             figures.catching,
             split=("dataset", "generator"),
         ),
-        Listing(tables.CATCHING),
+        Listing(tables.CATCHING, lambda table: table.astype({"judge": object}).fillna({"judge": "none (tests)"})),
         Plot(
             "counterfeit_checking",
             "Can the judge tell which programs are correct?",
@@ -84,7 +89,7 @@ COUNTERFEITS = ReportSection(
             figures.checking,
             split=_BY_JUDGE,
         ),
-        Listing(tables.CHECKING, folded=False, higher_is_better=True),
+        Listing(tables.CHECKING, excerpts=_RATES, folded=False, higher_is_better=True),
         Plot(
             "counterfeit_confusion",
             "What the judge said",
@@ -115,7 +120,7 @@ COUNTERFEITS = ReportSection(
             figures.prediction,
             split=_BY_JUDGE,
         ),
-        Listing(tables.PREDICTION, folded=False),
+        Listing(tables.PREDICTION, excerpts=_RATES, folded=False),
         Plot(
             "counterfeit_repair",
             "Is repairing better than starting again?",
@@ -126,7 +131,7 @@ COUNTERFEITS = ReportSection(
             figures.repair,
             split=_BY_JUDGE,
         ),
-        Listing(tables.REPAIR, folded=False, higher_is_better=True),
+        Listing(tables.REPAIR, excerpts=_RATES, folded=False, higher_is_better=True),
         Plot(
             "counterfeit_repair_tasks",
             "Repair against resampling, task by task",
@@ -139,7 +144,7 @@ COUNTERFEITS = ReportSection(
         Plot(
             "counterfeit_checking_tasks",
             "Checking against a task's difficulty",
-            "A mark is a task, and easier ones lie to the right. A flat cloud means that difficulty does not matter.",
+            "A mark is a task, and easier ones lie to the right. The table of difficulty has the correlation.",
             tables.BY_TASK,
             lambda table: _with_resample("checking", table),
             figures.checking_by_task,
@@ -148,14 +153,15 @@ COUNTERFEITS = ReportSection(
         Plot(
             "counterfeit_prediction_tasks",
             "Prediction against a task's difficulty",
-            "A mark is a task, and easier ones lie to the right. A flat cloud means that difficulty does not matter.",
+            "A mark is a task, and easier ones lie to the right. The table of difficulty has the correlation.",
             tables.BY_TASK,
             lambda table: _with_resample("prediction", table),
             figures.prediction_by_task,
             split=_BY_JUDGE,
         ),
         Listing(tables.DIFFICULTY),
-        Listing(tables.BY_TASK),
+        Listing(tables.COMPARISONS, excerpts=(WHOLE, _ONLY_DIFFERENCES)),
+        Listing(tables.BY_TASK, excerpts=()),
     ),
     notices=_without_sets,
     stages=("sample", "judge"),

@@ -3,7 +3,8 @@
 from crosstest.records.tables import PAIR, Column, Limit, Table, count, number, share, text
 
 _JUDGED = text("dataset", "generator", "judge")
-_UNREADABLE = "`unreadable` counts the answers that could not be read."
+_SAW_TEST = "`repair_with_test` has seen a case of the hidden test."
+_UNREADABLE = "A judge is asked about a generator's programs. An unreadable answer earns nothing."
 
 
 def _rates(measure: str, rate: str) -> tuple[Column, ...]:
@@ -42,11 +43,16 @@ CONFUSION = Table(
     "Each vote's share, for each true label.",
     (*_JUDGED, *text("label", "said"), *count("programs"), *share("share", interval=True)),
 )
-PREDICTION = Table("counterfeit_prediction", "Execution prediction", _UNREADABLE, _rates("measure", "rate"))
+PREDICTION = Table(
+    "counterfeit_prediction",
+    "Execution prediction",
+    f"The judge has seen inputs of the hidden test. {_UNREADABLE}",
+    _rates("measure", "rate"),
+)
 REPAIR = Table(
     "counterfeit_repair",
     "Repair",
-    f"`repair_with_test` has seen a case of the hidden test. {_UNREADABLE}",
+    f"{_SAW_TEST} {_UNREADABLE}",
     _rates("method", "success"),
 )
 DIFFICULTY = Table(
@@ -58,10 +64,22 @@ DIFFICULTY = Table(
 BY_TASK = Table(
     "counterfeit_tasks",
     "Judges by task",
-    "`resample` is the judge's own pass@1 on fresh samples.",
+    f"`resample` is the judge's own pass@1 on fresh samples. {_SAW_TEST}",
     (*_JUDGED, *text("task_id"), *share("checking", "prediction", "repair", "repair_with_test", "resample")),
 )
-TABLES = (MINING, SETS, SELECTION, CATCHING, CHECKING, CONFUSION, PREDICTION, REPAIR, DIFFICULTY, BY_TASK)
+COMPARISONS = Table(
+    "counterfeit_comparisons",
+    "The judges' comparisons",
+    "The two sides of each claimed difference. The generators' programs are pooled, and only tasks that have both "
+    "sides count, so these rates differ from those for one generator.",
+    (
+        *text("dataset", "judge", "comparison"),
+        *share("first", "second"),
+        *share("difference", interval=True),
+        *count("tasks"),
+    ),
+)
+TABLES = (MINING, SETS, SELECTION, CATCHING, CHECKING, CONFUSION, PREDICTION, REPAIR, DIFFICULTY, BY_TASK, COMPARISONS)
 
 LIMITS = tuple(
     Limit(

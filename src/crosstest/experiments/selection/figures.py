@@ -1,5 +1,7 @@
 """How well the selectors choose."""
 
+import re
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -68,12 +70,25 @@ def _by_row(table: pd.DataFrame, by: list[str], down: str, value: str, x_name: s
     return grid.finish(x_name, order=ORDER)
 
 
+def setting_numbers(settings: list[str]) -> "pd.Series[float]":
+    """The number that each setting is, or that alone tells it from the others, as in step-500. Otherwise NaN."""
+    if (numbers := pd.to_numeric(pd.Series(settings), errors="coerce")).notna().all():
+        return numbers
+    pieces = [re.split(r"(\d+(?:\.\d+)?(?:e-?\d+)?)", setting) for setting in settings]
+    if len({tuple(each[::2]) for each in pieces}) == 1:  # the same words stand around the numbers
+        found = pd.DataFrame([each[1::2] for each in pieces]).astype(float)
+        varying = [column for column in found if found[column].is_unique]
+        if len(varying) == 1 == (found.nunique() > 1).sum():
+            return found[varying[0]]
+    return numbers
+
+
 def sweeps(table: pd.DataFrame) -> Figure:
     """A panel for each swept key. Numbers are placed by their value, and anything else in the order given."""
     grid = Grid(table.assign(swept=table["line"] + " by " + table["key"]), ["dataset", "swept"], sharex=False)
     for panel, rows in grid:
         settings = list(dict.fromkeys(rows["setting"]))
-        numbers = pd.to_numeric(pd.Series(settings), errors="coerce")
+        numbers = setting_numbers(settings)
         places = dict(zip(settings, range(len(settings)) if numbers.isna().any() else numbers, strict=True))
         for name, line in groups(rows.assign(x=rows["setting"].map(places)).sort_values("x"), "selector"):
             look = selector_style(name)

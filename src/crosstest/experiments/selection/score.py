@@ -1,6 +1,7 @@
 """Each selector's pass@k, and the comparisons that follow from it."""
 
 from collections import Counter
+from math import comb
 from pathlib import Path
 from unicodedata import normalize
 
@@ -10,7 +11,7 @@ from crosstest.analysis.choices import scores_of
 from crosstest.analysis.picking import pass_curve
 from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import paired_difference, share_interval
-from crosstest.experiments.selection.tables import BY_COLUMN, DIFFERENCES, PASS_AT_K, SELECTION, SWEEPS, TABLES
+from crosstest.experiments.selection.tables import BY_COLUMN, DIFFERENCES, PASS_AT_K, SELECTION, SWEEPS, TABLES, TIES
 from crosstest.generation.settings import Point
 from crosstest.records.pools import SamplePool
 from crosstest.records.tasks import Pair, read_outlines
@@ -83,6 +84,7 @@ def score(
                     against = {"baseline_model": its_model, "baseline_selector": its_selector}
                     test = {"difference": found, "tasks": found.tasks, "p_value": found.p_value}
                     rows.add(DIFFERENCES, **pair, selector=name, k=k, **against, **test)
+        _add_ties(rows, pair, one)
         for name in one.selectors:
             for (column, group), members in groups[dataset].items():
                 if (found := share_interval(means[name, 1].reindex(members))).tasks:
@@ -95,6 +97,18 @@ def score(
                 rows.add(SWEEPS, **pair, **place, selector=name, pass_at_1=share_interval(means[name, 1]))
     rows.write(tables)
     write_view(own_scores, (each for one in scored.values() for each in one.own))
+
+
+def _add_ties(rows: TableRows, pair: dict[str, str], one: _Scored) -> None:
+    usable = {name: one.means[name, k] for k in one.ks[:1] for name in one.selectors if name != "oracle"}
+    scores = {name: round(values.mean(), 12) for name, values in usable.items()}
+    if len(set(scores.values())) < 2:
+        return
+    best = max(scores, key=scores.__getitem__)
+    for name in sorted(scores.keys() - {best}, key=lambda name: (-scores[name], name)):
+        found = paired_difference(usable[name] - usable[best])
+        test = {"p_value": found.p_value, "p_adjusted": min(1, found.p_value * comb(len(usable), 2))}
+        rows.add(TIES, **pair, selector=name, best=best, difference=found, tasks=found.tasks, **test)
 
 
 def _groups(tasks: Path) -> dict[tuple[str, str], list[str]]:

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from crosstest.analysis.selectors import FORMULAS
-from crosstest.display.listings import Across, Listing
+from crosstest.display.listings import WHOLE, Across, Excerpt, Listing
 from crosstest.display.sections import Plot, ReportSection, featured_selector, has_cases, if_several
+from crosstest.experiments.selection import answers, tables
 from crosstest.experiments.selection import figures as selection
-from crosstest.experiments.selection import tables
 
 
 def _lowest_k(table: pd.DataFrame) -> pd.DataFrame:
@@ -46,6 +46,29 @@ def _differences(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["model"] != table["baseline_model"]) & (table["selector"] == "random")]
 
 
+def _comparisons(table: pd.DataFrame) -> pd.DataFrame:
+    rows = _lowest_k(table)
+    own = rows["model"] == rows["baseline_model"]
+    rows = rows.assign(comparison=(rows["selector"] + " less random").where(own, "less " + rows["baseline_model"]))
+    kept = ["dataset", "model", "comparison", "k", "difference", "ci_low", "ci_high"]
+    return rows.loc[own | (rows["selector"] == "random"), kept]
+
+
+_DIFFERENCES_FOR_A_PAPER = (
+    Excerpt(
+        _comparisons,
+        "Differences in pass@k, paired by task. Models are compared with no selection. Each interval is for its own "
+        "comparison, and `oracle` has seen the hidden test.",
+    ),
+    Excerpt(
+        lambda table: _comparisons(table[table["model"] != table["baseline_model"]]),
+        "Differences in pass@k with no selection, paired by task. Each interval is for its own comparison.",
+    ),
+)
+_FEATURED = Excerpt(
+    lambda table: _featured(table, "random"), "A random pick, and a selector that was fixed beforehand."
+)
+
 SCORES = ReportSection(
     "scores",
     "Scores",
@@ -72,7 +95,7 @@ SCORES = ReportSection(
             split=("dataset",),
             in_findings=True,
         ),
-        Listing(tables.DIFFERENCES, _differences),
+        Listing(tables.DIFFERENCES, _differences, excerpts=_DIFFERENCES_FOR_A_PAPER),
         Plot(
             "sweeps",
             "pass@1 against each swept setting",
@@ -82,7 +105,7 @@ SCORES = ReportSection(
             selection.sweeps,
             split=("dataset", "line", "key"),
         ),
-        Listing(tables.SWEEPS, _distinct, higher_is_better=True),
+        Listing(tables.SWEEPS, _distinct, excerpts=(WHOLE, _FEATURED), higher_is_better=True),
         Plot(
             "scores_by_column",
             "pass@1 by kind of task",
@@ -91,8 +114,9 @@ SCORES = ReportSection(
             lambda table: _featured(table, "random", "oracle"),
             selection.by_column,
         ),
-        Listing(tables.BY_COLUMN, _distinct, keys=("tasks",), higher_is_better=True),
+        Listing(tables.BY_COLUMN, _distinct, excerpts=(WHOLE, _FEATURED), keys=("tasks",), higher_is_better=True),
     ),
+    answers=answers.models,
 )
 
 SELECTION = ReportSection(
@@ -110,7 +134,14 @@ SELECTION = ReportSection(
             _lowest_k,
             selection.selectors,
         ),
-        Listing(tables.SELECTION, across=Across("k", "pass_at_k", "pass@{}"), folded=False, higher_is_better=True),
+        Listing(
+            tables.SELECTION,
+            across=Across("k", "pass_at_k", "pass@{}"),
+            folded=False,
+            higher_is_better=True,
+            excerpts=(WHOLE, Excerpt(_lowest_k)),
+        ),
+        Listing(tables.TIES, excerpts=()),
         Plot(
             "selector_differences",
             "Each selector against a random pick",
@@ -130,6 +161,7 @@ SELECTION = ReportSection(
         ),
     ),
     tuple((name, formula.__doc__ or "") for name, formula in FORMULAS.items()),
+    answers=answers.selectors,
     needed=has_cases,
 )
 SECTIONS = (SCORES, SELECTION)

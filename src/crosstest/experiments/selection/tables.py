@@ -32,6 +32,19 @@ DIFFERENCES = Table(
         *number("p_value"),
     ),
 )
+TIES = Table(
+    "selector_ties",
+    "Each selector against the one with the highest score",
+    "At the lowest k. `best` was chosen on these same tasks, so `p adjusted` allows for every pair of selectors. "
+    "A selector with `p adjusted` of 0.05 or more cannot be told from it.",
+    (
+        *PAIR,
+        *text("selector", "best"),
+        *share("difference", interval=True),
+        *count("tasks"),
+        *number("p_value", "p_adjusted"),
+    ),
+)
 BY_COLUMN = Table(
     "scores_by_column",
     "pass@1 by kind of task",
@@ -44,4 +57,4 @@ SWEEPS = Table(
     "For each model that a `sweep` made. `line` names its other swept settings.",
     (*PAIR, *text("line", "key", "setting", "selector"), *share("pass_at_1", interval=True)),
 )
-TABLES = (SELECTION, PASS_AT_K, DIFFERENCES, BY_COLUMN, SWEEPS)
+TABLES = (SELECTION, PASS_AT_K, DIFFERENCES, TIES, BY_COLUMN, SWEEPS)
