@@ -82,6 +82,7 @@ rule add_examples:
             "add_examples",
             store=FOLDER.store,
             examples=lambda w: STUDY.datasets[w.dataset].examples,
+            given=lambda w: STUDY.given_examples(w.dataset),
             execution=EXECUTION,
         ),
     shell:

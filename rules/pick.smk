@@ -1,4 +1,4 @@
-from crosstest.experiments.pick.views import picks_file
+from crosstest.experiments.pick.views import picks_file, questions_file
 
 
 rule pick:
@@ -9,6 +9,7 @@ rule pick:
         tasks=keyed(FOLDER.tasks, STUDY.datasets),
     output:
         picks=picks_file(FOLDER),
+        questions=questions_file(FOLDER),
     log:
         "logs/pick.log",
     benchmark:
@@ -23,7 +24,8 @@ rule pick:
             settings=STUDY.pick,
             rounds=STUDY.rounds_files(FOLDER),
             execution=EXECUTION,
-            **SELECTING,
+            selection=STUDY.selection,
+            files=lambda w: [*SELECTING["files"](w), source_hash(STUDY.pick.answers)],
         ),
     shell:
         RUN

@@ -9,7 +9,7 @@ import numpy as np
 from crosstest.analysis.arrays import Floats
 from crosstest.records.case_calls import Input, input_text, inputs_of
 from crosstest.records.cases import Call
-from crosstest.records.cells import InputResults, Matrix
+from crosstest.records.cells import InputResults, Matrix, Verdict
 from crosstest.records.tasks import Task
 from crosstest.syntax.pairs import call_and_expected
 
@@ -83,7 +83,8 @@ def _on_single_calls(task: Task, matrix: Matrix) -> Iterator[InputResults]:
 def _on_case(matrix: Matrix, column: int, given: Input) -> InputResults:
     outputs = [row[column] for row in matrix.outputs]
     returned = [matrix.remarks[row[column]][0] for row in matrix.remarked] or [""] * len(outputs)
-    return InputResults.of(given, column, outputs, returned)
+    skipped = [program for program, row in enumerate(matrix.verdicts) if row[column] == Verdict.SKIPPED[0]]
+    return InputResults.of(given, column, outputs, returned, skipped)
 
 
 def _call_in(task: Task, case: str) -> str:

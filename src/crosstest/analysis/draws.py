@@ -9,7 +9,7 @@ from crosstest.analysis.arrays import Floats, divide
 from crosstest.analysis.behaviours import Behaviours
 from crosstest.analysis.evidence import Evidence
 
-NEW_INPUT_WEIGHT = 1.0  # in cases
+NEW_INPUT_WEIGHT = 2.0  # in cases. docs/questions.md says how it was chosen.
 _CELLS_A_BATCH = 8_000_000  # bounds the memory that one batch of draws needs
 
 

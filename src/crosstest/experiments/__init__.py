@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from crosstest.experiments import backprompting, counterfeits, diagnostics, fuzzing, pick, selection, theory
+from crosstest.experiments import backprompting, counterfeits, diagnostics, fuzzing, pick, questions, selection, theory
 from crosstest.pipeline.experiment import Experiment
 
 # In the order of the report.
 EXPERIMENTS: tuple[Experiment[Any], ...] = (
     selection.EXPERIMENT,
     fuzzing.EXPERIMENT,
+    questions.EXPERIMENT,
     diagnostics.EXPERIMENT,
     backprompting.EXPERIMENT,
     counterfeits.EXPERIMENT,

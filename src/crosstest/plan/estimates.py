@@ -13,6 +13,7 @@ from crosstest.errors import InputError
 from crosstest.generation.probes import gpus_of, weights_gb
 from crosstest.generation.spending import spent, terms_of
 from crosstest.pipeline import sample as sampling
+from crosstest.pipeline.add_examples.prompt_text import with_given_examples
 from crosstest.pipeline.experiment import Forecast
 from crosstest.pipeline.load_tasks import named_tasks
 from crosstest.reading.opening import read_study
@@ -158,17 +159,19 @@ def _future_tasks(study: Study, before: Study, folder: Folder, dataset: str) -> 
     source, checked, kept = ({t.task_id: t for t in read_view(view, Task)} if view.exists() else {} for view in views)
     same_examples = dataset in before.datasets and before.datasets[dataset].examples == settings.examples
     chosen = [task for task in named_tasks(read_tasks(settings, study.scored), dataset, settings) if not task.left_out]
+    given = study.given_examples(dataset)
     for task in chosen[: settings.limit]:
         known = source.get(task.task_id) == task and task.task_id in checked
         if known and checked[task.task_id].left_out and before.execution == study.execution:
             continue
-        if known and same_examples and task.task_id in kept:
+        if not settings.examples:
+            plain = checked[task.task_id] if known and task.task_id in kept else task
+            yield with_given_examples(plain, given.get(task.task_id, []))
+        elif known and same_examples and task.task_id in kept and task.task_id not in given:
             yield kept[task.task_id]
-        elif settings.examples:
+        else:
             # Its examples do not exist yet, so no stored reply may match.
             yield task.model_copy(update={"prompt": f"{task.prompt}\0", "head": f"{task.head}\0"})
-        else:
-            yield task
 
 
 def _still_hold(study: Study, before: Study | None, folder: Folder, experiment: str, views: list[Path]) -> bool:

@@ -95,14 +95,28 @@ class InputResults(Record):
     parent: int  # the position of the case that has this input, or the one that it was made from
     results: list[str]  # the distinct ones, for people to read
     gave: list[int]  # for each program, its result's place in `results` counted from 1, or 0 if it failed to give one
+    skipped: list[int] = []  # the programs that were not run on it
 
     @classmethod
-    def of(cls, given: Call | InputOutput, parent: int, outputs: Sequence[object], returned: Sequence[str]) -> Self:
+    def of(
+        cls,
+        given: Call | InputOutput,
+        parent: int,
+        outputs: Sequence[object],
+        returned: Sequence[str],
+        skipped: Sequence[int] = (),
+    ) -> Self:
         """Each program's `output` and `returned`, as in a cell. Returning None is a result, but no output."""
         keys = [output or (text if text == "None" else None) for output, text in zip(outputs, returned, strict=True)]
         texts = {key: text for key, text in zip(keys, returned, strict=True) if key}
         places = {key: place for place, key in enumerate(texts, 1)}
-        return cls(given=given, parent=parent, results=list(texts.values()), gave=[places.get(key, 0) for key in keys])
+        return cls(
+            given=given,
+            parent=parent,
+            results=list(texts.values()),
+            gave=[places.get(key, 0) for key in keys],
+            skipped=list(skipped),
+        )
 
     @property
     def outputs(self) -> list[int]:

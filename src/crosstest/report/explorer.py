@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import orjson
 
 from crosstest.analysis.choices import best
+from crosstest.analysis.disputes import ambiguity_of
 from crosstest.display.text import clipped, counted, visible
 from crosstest.pipeline.experiment import ExplorerRun
 from crosstest.records.case_text import RUN, arguments_text
@@ -29,6 +31,7 @@ from crosstest.syntax.pairs import Sides, call_and_expected, sides_by_message
 from crosstest.syntax.parsing import entry_names
 
 _INPUTS_SHOWN = 20
+_RESULTS_SHOWN = 5
 BUDGET = 13_000_000  # bytes of the page
 MOST_CHARACTERS = 8_000  # of one program, case or reply
 MOST_ROWS = 1_000  # programs, and cases, in one heat map
@@ -102,7 +105,9 @@ class _Source:
 
     def __init__(self, folder: Folder, study: Study, pair: Pair) -> None:
         self._folder, self._study, self._pair = folder, study, pair
-        self._tasks = {task.task_id: _describe(task) for task in read_outlines(folder.tasks(pair[0]), _INPUTS_SHOWN)}
+        self._outlines = {task.task_id: task for task in read_outlines(folder.tasks(pair[0]), _INPUTS_SHOWN)}
+        self._tasks = {task_id: _describe(task) for task_id, task in self._outlines.items()}
+        self._deltas: defaultdict[str, list[float]] = defaultdict(list)  # one a seed
         self._places = {task_id: place for place, task_id in enumerate(self._tasks)}
         self._scores, self._restored = StoredScores(folder, study.selection), restorer(folder.store)
         self._verdicts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -148,7 +153,19 @@ class _Source:
                 if matrix.cases or name in ("random", "oracle") or each.any()
             }
             places = [offset for _, offset in sorted(offsets[matrix.task_id, matrix.seed])]
-            yield self._candidate(matrix, line, "sampling", partial(self._sampled, matrix, choices, first, places))
+            data = partial(self._sampled, matrix, choices, first, places, self._note_ambiguity(matrix))
+            yield self._candidate(matrix, line, "sampling", data)
+
+    def _note_ambiguity(self, matrix: Matrix) -> list[str]:
+        """The list of tasks gets the number, and the run a note with the call and its competing results."""
+        if (found := ambiguity_of(self._outlines[matrix.task_id], matrix)) is None:
+            return []
+        self._deltas[matrix.task_id].append(found.delta)
+        self._numbers[matrix.task_id]["ambiguity"] = round(fmean(self._deltas[matrix.task_id]), 3)
+        shown = [f"{each.share:.0%} give {each.result}" for each in found.choices[:_RESULTS_SHOWN]]
+        if others := len(found.choices) - len(shown):
+            shown.append(f"the rest give {counted(others, 'other result')} or fail")
+        return [_text(f"The programs disagree most on {found.call}: {'; '.join(shown)}.")] if found.call else []
 
     def offered(self, experiment: str, runs: Iterator[ExplorerRun]) -> Iterator[Candidate]:
         for line, run in enumerate(runs):
@@ -170,7 +187,9 @@ class _Source:
         label = f"{name}, seed {matrix.seed}" if len(seeds) > 1 else name
         return Candidate((seeds.index(matrix.seed), self._places[matrix.task_id], line), matrix.task_id, label, data)
 
-    def _sampled(self, matrix: Matrix, choices: dict[str, list[int]], first: int, offsets: list[int]) -> dict[str, Any]:
+    def _sampled(
+        self, matrix: Matrix, choices: dict[str, list[int]], first: int, offsets: list[int], notes: list[str]
+    ) -> dict[str, Any]:
         texts = []
         with self._folder.replies(*self._pair).open("rb") as file:
             for offset, code in zip(offsets, matrix.programs[:MOST_ROWS], strict=False):
@@ -179,7 +198,8 @@ class _Source:
                 ending = "" if reply.finish_reason == "stop" else f"\n[ended by: {reply.finish_reason}]"
                 ending += f"\n[... {len(reply.reasoning):,} characters of reasoning cut ...]" * bool(reply.reasoning)
                 texts.append("" if reply.text.strip() == code.strip() and not ending else _text(reply.text + ending))
-        return self._matrix(matrix, choices) | {"first": first, "replies": texts}
+        shared = self._matrix(matrix, choices)
+        return shared | {"first": first, "replies": texts, "notes": [*shared["notes"], *notes]}
 
     def _of_experiment(self, experiment: str, run: ExplorerRun) -> dict[str, Any]:
         shared = self._matrix(run.matrix, run.choices()) if run.matrix else self._tasks[run.task_id]

@@ -166,8 +166,8 @@ def test_the_snr_claim(study, cases_a_suite, finding):
     ("verdicts", "suites", "filled"),
     [
         (None, None, set()),
-        (["", ""], [], {"budget"}),
-        (["", ""], [[], []], {"budget", "test_quality"}),
+        (["", ""], [], {"budget", "ambiguity"}),
+        (["", ""], [[], []], {"budget", "test_quality", "ambiguity"}),
         (["p"], [[0]], {table.name for table in TABLES}),
     ],
 )

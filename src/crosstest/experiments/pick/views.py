@@ -1,4 +1,4 @@
-"""Where the picks are kept."""
+"""Where the picks and the questions are kept."""
 
 from pathlib import Path
 
@@ -7,3 +7,7 @@ from crosstest.results.folder import Folder
 
 def picks_file(folder: Folder) -> Path:
     return folder.root / "picks.jsonl"
+
+
+def questions_file(folder: Folder) -> Path:
+    return folder.root / "questions.jsonl"

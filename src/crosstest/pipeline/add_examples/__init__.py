@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from crosstest.datasets.settings import Examples
-from crosstest.records.tasks import Task, read_outlines
+from crosstest.pipeline.add_examples.prompt_text import with_examples, with_given_examples
+from crosstest.records.tasks import Example, Task, read_outlines
 from crosstest.records.views import read_view, write_view
 from crosstest.sandbox.settings import Execution
 from crosstest.system.files import allocated_cores, replacing
@@ -12,21 +13,29 @@ from crosstest.system.progress import progress
 
 
 def add_examples(
-    checked: Path, tasks: Path, store: Path, dataset: str, examples: Examples | None, execution: Execution
+    checked: Path,
+    tasks: Path,
+    store: Path,
+    dataset: str,
+    examples: Examples | None,
+    execution: Execution,
+    given: dict[str, list[Example]] | None = None,
 ) -> None:
-    if examples is None:
+    """`given` has examples that need no finding, by task id."""
+    if examples is None and not given:
         with checked.open("rb") as lines, replacing(tasks) as file:
             file.writelines(line for line, task in zip(lines, read_outlines(checked), strict=True) if not task.left_out)
         return
     kept = [task for task in read_view(checked, Task) if task.left_out is None]
-    write_view(tasks, _with_examples(store, dataset, kept, examples, execution))
+    if examples:
+        kept = _with_examples(store, dataset, kept, examples, execution)
+    write_view(tasks, (with_given_examples(task, (given or {}).get(task.task_id, [])) for task in kept))
 
 
 def _with_examples(
     store: Path, dataset: str, tasks: list[Task], settings: Examples, execution: Execution
 ) -> list[Task]:
     from crosstest.judge.runner import Runner
-    from crosstest.pipeline.add_examples.prompt_text import with_examples
     from crosstest.pipeline.add_examples.search import find_examples
 
     done = []

@@ -5,6 +5,7 @@ import re
 import textwrap
 
 from crosstest.pipeline.add_examples.calls import find_function
+from crosstest.records.case_text import RUN
 from crosstest.records.tasks import Example, Task
 from crosstest.syntax.parsing import margin_of, parse
 
@@ -16,6 +17,14 @@ def with_examples(task: Task, examples: list[Example]) -> Task:
     head = _in_code(task, text) if task.head else ""
     prompt = head if task.prompt == task.head else f"{task.prompt.rstrip()}\n\n{text}\n"
     return task.model_copy(update={"prompt": prompt, "head": head, "examples": examples})
+
+
+def with_given_examples(task: Task, examples: list[Example]) -> Task:
+    """A script's examples are written as calls, so its prompt has to say of what."""
+    if examples and task.kind == "script":
+        legend = f"Below, `{RUN}` takes the program's standard input, and gives what it should print."
+        task = task.model_copy(update={"prompt": f"{task.prompt.rstrip()}\n\n{legend}\n"})
+    return with_examples(task, examples)
 
 
 def _session(examples: list[Example]) -> str:

@@ -42,6 +42,11 @@ def find_examples(runner: Runner, task: Task, settings: Examples) -> list[Exampl
     return _Finder(runner, task).find(settings) if task.reference and not is_contest else []
 
 
+def hidden_calls(runner: Runner, task: Task) -> list[Call]:
+    """The calls that the hidden test makes of the reference, but for very long ones."""
+    return [call for call, _ in _Finder(runner, task).hidden_calls()[0]]
+
+
 class _Finder:
     def __init__(self, runner: Runner, task: Task) -> None:
         self._runner, self._task, self._reference = runner, task, task.reference or ""
@@ -52,7 +57,7 @@ class _Finder:
 
     def find(self, settings: Examples) -> list[Example]:
         count = 1 if self._slow else settings.count
-        hidden, complete = self._hidden_calls()
+        hidden, complete = self.hidden_calls()
         parents = self._self_contained(hidden)
         if not parents:
             return []
@@ -69,7 +74,7 @@ class _Finder:
                 return examples
         return self._shape_only(parents)
 
-    def _hidden_calls(self) -> tuple[list[tuple[Call, int | None]], bool]:
+    def hidden_calls(self) -> tuple[list[tuple[Call, int | None]], bool]:
         if not isinstance(self._task.test, str):
             return [(call, None) for call in listed_calls(self._task)], True
         # The case is the hidden test to the letter, so that it draws the same random inputs.
