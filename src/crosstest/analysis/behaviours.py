@@ -1,7 +1,6 @@
 """Agreement between programs, in time linear in the cells: no table of all pairs is ever built."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from crosstest.analysis.arrays import Floats, Integers
 
@@ -21,6 +20,8 @@ class Behaviours:
         self._case = np.repeat(np.arange(len(most)), most)
         answers = (labels + np.cumsum(most) - most - 1)[present]
         starts = np.concatenate([[0], np.cumsum(present.sum(axis=1))])
+        from scipy.sparse import csr_array  # slow to import, and a study without tests needs none
+
         self._gave = csr_array((np.ones(len(answers)), answers, starts), shape=(len(labels), len(self._case)))
         self._gave_exactly = csr_array((np.ones(len(answers), np.uint64), answers, starts), shape=self._gave.shape)
         self._salts = np.random.default_rng(0).integers(1, 2**64, len(self._case), dtype=np.uint64)

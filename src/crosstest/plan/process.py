@@ -28,7 +28,8 @@ def snakemake(
     # Not --config, which would replace the profile's own.
     config = frozen.with_name(".snakemake") / "config.json"
     write_text(config, json.dumps({"frozen": str(frozen.absolute()), "cluster": cluster}))
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
+    module = "snakemake" if cluster or extra else "crosstest.plan.local_snakemake"
+    command = [sys.executable, "-P", "-m", module, "--snakefile", str(WORKFLOW / "Snakefile")]
     command += [
         "--configfile",
         str(config.absolute()),
@@ -47,6 +48,7 @@ def snakemake(
     process = subprocess.Popen(
         [*command, "--workflow-profile", "none", *extra],
         cwd=folder.root,
+        env=os.environ | {"PYDANTIC_DISABLE_PLUGINS": "__all__"},  # or each job searches all packages for some
         stdin=subprocess.DEVNULL,
         stdout=output,
         stderr=log,

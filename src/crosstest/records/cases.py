@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from contextlib import suppress
 from typing import Any, Literal
 
+import orjson
 from pydantic import field_serializer
 
 from crosstest.harness.python import values
@@ -33,6 +35,15 @@ Acceptance = Literal[  # see judge/acceptance.py
 
 def encoded(value: object) -> Encoded:
     return str(values.encode(value))
+
+
+def encoded_json(value: object) -> Encoded:
+    """The same for a value that was read from JSON, and many times as fast for lists of ordinary numbers and text."""
+    with suppress(orjson.JSONEncodeError):
+        text = orjson.dumps(value).decode()
+        if "{" not in text and "null" not in text:  # which is also how an infinity is written
+            return text
+    return encoded(value)
 
 
 @dataclass(frozen=True, slots=True)

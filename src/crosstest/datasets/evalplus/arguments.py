@@ -4,6 +4,8 @@ from collections.abc import Callable
 from itertools import chain, repeat
 from typing import Any
 
+from crosstest.records.cases import Encoded, encoded, encoded_json
+
 _Restore = Callable[[Any], Any]
 
 
@@ -53,6 +55,8 @@ _SIGNATURES: dict[tuple[_Restore, ...], str] = {
 _BY_TASK = {f"Mbpp/{number}": signature for signature, numbers in _SIGNATURES.items() for number in numbers.split()}
 
 
-def restored(task_id: str, values: list[Any]) -> list[Any]:
-    signature = _BY_TASK.get(task_id, (_same,))
-    return [restore(value) for value, restore in zip(values, chain(signature, repeat(signature[-1])), strict=False)]
+def arguments_of(task_id: str, values: list[Any]) -> Encoded:
+    if (signature := _BY_TASK.get(task_id)) is None:
+        return encoded_json(values)
+    restorers = chain(signature, repeat(signature[-1]))
+    return encoded([restore(value) for value, restore in zip(values, restorers, strict=False)])

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from crosstest.datasets.evalplus.arguments import restored
+from crosstest.datasets.evalplus.arguments import arguments_of
 from crosstest.datasets.fields import Fields, Text, read_fields
 from crosstest.datasets.origins import github
 from crosstest.errors import InputError
-from crosstest.records.cases import Acceptance, Call, CallTest, encoded
+from crosstest.records.cases import Acceptance, Call, CallTest
 from crosstest.records.tasks import Task
 from crosstest.syntax.outline import preamble_of
 from crosstest.system.rows import Row
@@ -57,7 +57,7 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
         through = "members" if accept == "same_members" else ""
         try:
             cases = [
-                Call(encoded(restored(given.task_id, values)), accept=accept, tolerance=given.atol, through=through)
+                Call(arguments_of(given.task_id, values), accept=accept, tolerance=given.atol, through=through)
                 for values in (*given.base_input, *given.plus_input)
             ]
         except (TypeError, ValueError, AttributeError) as error:

@@ -1,0 +1,16 @@
+"""Snakemake's own command, without the executors of clusters: python -m crosstest.plan.local_snakemake ARGUMENTS
+
+Snakemake imports every plugin that it finds, and SLURM's imports pandas, which a run on one machine would wait for.
+"""
+
+import gc
+import pkgutil
+import runpy
+from unittest.mock import patch
+
+if __name__ == "__main__":
+    gc.set_threshold(100_000)  # starting makes a million objects, nearly all of which stay
+    modules = [each for each in pkgutil.iter_modules() if not each.name.startswith("snakemake_executor_plugin_")]
+    with patch("pkgutil.iter_modules", lambda: modules):
+        import snakemake.cli  # noqa: F401 (this collects the executors)
+    runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
