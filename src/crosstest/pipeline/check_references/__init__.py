@@ -15,8 +15,9 @@ from crosstest.judge.stored import context_of
 from crosstest.pipeline.check_references import trials
 from crosstest.pipeline.check_references.trials import Findings
 from crosstest.pipeline.load_tasks import named_tasks
+from crosstest.records.cases import CallTest
 from crosstest.records.replies import Sample
-from crosstest.records.tasks import Task
+from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.views import read_view, write_view
 from crosstest.sandbox.settings import Execution
 from crosstest.store import Shelf
@@ -27,6 +28,8 @@ from crosstest.system.progress import progress
 _FAIR_SAMPLE = 20
 _JUDGED_BY = {"reference", "test", "time_limit"}
 
+_WHOLE_NUMBER = re.compile(r"\[(\d{1,7})\]")
+
 log = logging.getLogger(__name__)
 
 
@@ -34,10 +37,15 @@ def check_references(
     source: Path, replies: list[Path], checked: Path, store: Path, dataset: str, settings: Dataset, execution: Execution
 ) -> None:
     """If there are `replies`, only the tasks that they are for are checked."""
-    every = list(read_view(source, Task))
-    chosen = _choose(every, dataset, settings, replies)
+    every = list(read_outlines(source))
+    wanted = {task.task_id for task in _choose(every, dataset, settings, replies)}
+    with source.open("rb") as lines:
+        chosen = [
+            Task.model_validate_json(line) for line, task in zip(lines, every, strict=True) if task.task_id in wanted
+        ]
     runnable = [task for task in chosen if not task.left_out]
     found = {task.task_id: task for task in chosen}
+    order = sorted(runnable, key=likely_work, reverse=True)  # on many cores, the slowest task decides the time
     # The threads only wait on the runner, which therefore closes first: that fails whatever they have left to do.
     with (
         _Memory(store, shared=settings.benchmark is not None) as memory,
@@ -45,7 +53,7 @@ def check_references(
         Runner(None, execution) as runner,
         progress(f"Checking references of {dataset}", len(runnable)) as advance,
     ):
-        for done in as_completed([threads.submit(check_task, runner, task, execution, memory) for task in runnable]):
+        for done in as_completed([threads.submit(check_task, runner, task, execution, memory) for task in order]):
             found[done.result().task_id] = done.result()
             advance(1)
 
@@ -76,6 +84,13 @@ def _choose(source: list[Task], dataset: str, settings: Dataset, replies: list[P
         why = f"{tasks[0].task_id} is left out. {tasks[0].left_out}" if tasks else "No chosen task has a sample."
         raise InputError(f"datasets.{dataset}: there is no task to run. {why} Choose other tasks.")
     return tasks[: runnable[settings.limit - 1] + 1] if settings.limit and settings.limit < len(runnable) else tasks
+
+
+def likely_work(task: Task) -> int:
+    """A guess, from the size of each call's arguments, or from the numbers in short ones."""
+    calls = [call.arguments for call in task.test.cases] if isinstance(task.test, CallTest) else []
+    numbers = _WHOLE_NUMBER.findall(" ".join(arguments for arguments in calls if len(arguments) < 12))
+    return sum(map(len, calls)) + sum(map(int, numbers))
 
 
 def check_task(runner: Runner, task: Task, execution: Execution, memory: "_Memory | None" = None) -> Task:

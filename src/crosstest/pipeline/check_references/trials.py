@@ -47,7 +47,7 @@ def examine(runner: Runner, task: Task, seconds: float) -> Findings:
     try:
         found = Findings()
         if task.reference is not None and task.has_test:
-            found = _try_reference(runner, task, seconds)
+            found, task = _try_reference(runner, task, seconds)
         limit = (
             _auto_limit(sum(found.seconds)) if found.seconds else max(task.time_limit or 0, _SECONDS_WITH_NO_REFERENCE)
         )
@@ -87,11 +87,12 @@ def _limited(task: Task, found: Findings, seconds: float, limits: list[float] | 
     task = task.model_copy(update={"time_limit": seconds, "guarded": found.guarded, "constant": found.constant})
     if isinstance(task.test, CallTest) and found.notes:
         pairs = zip(task.test.cases, found.notes, strict=True)
-        task = task.with_test(cases=[with_result(call, note) if note else call for call, note in pairs])
+        task = task.with_test(cases=[with_result(call, note) if call.expects_nothing else call for call, note in pairs])
     return task if isinstance(task.test, str) else task.with_test(limits=limits or [])
 
 
-def _try_reference(runner: Runner, task: Task, seconds: float) -> Findings:
+def _try_reference(runner: Runner, task: Task, seconds: float) -> tuple[Findings, Task]:
+    """What was found, and the task with the reference's results."""
     reference, found, cells = task.reference or "", Findings(), list[Cell]()
     calls = task.test.cases if isinstance(task.test, CallTest) else []
     if any(call.expects_nothing for call in calls):
@@ -119,7 +120,7 @@ def _try_reference(runner: Runner, task: Task, seconds: float) -> Findings:
     reruns = [runner.hidden(repeated, reference, seed=seed) for seed in range(1, 1 + count)]
     runs = [cells, *(run.result() for run in reruns)]
     _require_pass(task, runs[:1] if len(runs[1]) < len(cells) and _first_failure(cells) else runs)
-    return found
+    return found, trial
 
 
 def _first_failure(cells: list[Cell]) -> tuple[int, Cell] | None:
@@ -142,7 +143,8 @@ def _require_pass(task: Task, runs: list[list[Cell]]) -> None:
 def _try_stub(runner: Runner, task: Task) -> None:
     program = "pass" if task.kind == "script" else stub(task.entry_point)
     trial = task if isinstance(task.test, str) else task.with_test(first_failure=True)
-    if not (failure := _first_failure(runner.hidden(trial, program).result())):
+    failures = (_first_failure(runner.hidden(part, program).result()) for part in (_base(trial), trial))
+    if not (failure := next(filter(None, failures), None)):
         raise _Lost("A stub that does nothing passes its hidden test.")
     # With no reference, only the stub can show that the test itself is broken.
     if task.reference is None and _is_tests_own_fault(failure[1].message, task.prompt):
