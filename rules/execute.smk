@@ -1,4 +1,5 @@
 SHARDS = PLAN.site.shards(STUDY)
+EVERY_INPUT = any(experiment.every_input for experiment, _ in STUDY.experiments)
 
 
 rule execute:
@@ -17,7 +18,7 @@ rule execute:
     resources:
         **PLAN.resources(Workload.CELLS),
     params:
-        **stage("execute", store=FOLDER.store, shards=SHARDS, execution=EXECUTION),
+        **stage("execute", store=FOLDER.store, shards=SHARDS, execution=EXECUTION, every_input=EVERY_INPUT),
     shell:
         RUN
 

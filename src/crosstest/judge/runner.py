@@ -75,9 +75,19 @@ class Runner:
         return self._pool.submit(lambda: self._row(self._hidden_cases(task, seed), program, stop, details))
 
     def matrix(
-        self, task: Task, seed: int, programs: list[str], suites: Sequence[Sequence[SuiteCase]]
+        self,
+        task: Task,
+        seed: int,
+        programs: list[str],
+        suites: Sequence[Sequence[SuiteCase]],
+        *,
+        every_input: bool = False,
     ) -> Future[Matrix]:
-        """Every program against every case and the hidden test. `seed` only labels the result."""
+        """Every program against every case and the hidden test. `seed` only labels the result.
+
+        A hidden test stops at its first failure, unless `every_input` is wanted or the study never gives up.
+        """
+        stop = FIRST_FAILURE if self._give_up and not every_input else self._hidden_stop(task, give_up=True)
         columns = Columns.of(task, suites)
         cases = CaseList(task, [TimedCase(_case(case), self._limit(task)) for case in columns.cases])
         by_text = isinstance(task.test, str) and CaseList(task, [TimedCase(Source(task.test), 0)]).by_text
@@ -87,7 +97,7 @@ class Runner:
 
         def row_of(identity: str) -> ProgramRow:
             program = distinct[identity]
-            hidden = self._rows.run(self._hidden_cases(task, 0), program, self._hidden_stop(task, give_up=True))
+            hidden = self._rows.run(self._hidden_cases(task, 0), program, stop)
             return ProgramRow.of(outcome(task, hidden), self._rows.run(cases, program, self._give_up))
 
         groups = (order[at : at + _PROGRAMS_A_JOB] for at in range(0, len(order), _PROGRAMS_A_JOB))

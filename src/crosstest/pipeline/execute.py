@@ -33,6 +33,7 @@ def execute(
     shard: int,
     shards: int,
     execution: Execution,
+    every_input: bool = False,
 ) -> None:
     """Write a `SamplePool` for each seed of the shard's tasks that have programs. Missing ones are only counted."""
     own = {task.task_id: task for task in islice(read_view(tasks, Task), shard, None, shards)}
@@ -62,7 +63,13 @@ def execute(
                 sampled = codes[task.task_id][seed]
                 queue.append(
                     (
-                        runner.matrix(task, seed, [each.code for each in sampled], cases[task.task_id, seed]),
+                        runner.matrix(
+                            task,
+                            seed,
+                            [each.code for each in sampled],
+                            cases[task.task_id, seed],
+                            every_input=every_input,
+                        ),
                         len(sampled),
                     )
                 )

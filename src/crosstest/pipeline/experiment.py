@@ -21,7 +21,7 @@ from crosstest.system.files import PACKAGE
 S = TypeVar("S")  # an experiment's own section of the study file
 
 # The modules of an experiment's folder that are imported only when they are used. CONTRIBUTING.md describes each.
-Part = Literal["section", "estimate", "preflight", "explorer", "show", "verify", "summary", "training"]
+Part = Literal["section", "answers", "estimate", "preflight", "explorer", "show", "verify", "summary", "training"]
 # Makes the path that a key of the study file holds absolute, and refuses one that does not exist.
 Locate = Callable[[Key, str], str]
 
@@ -74,6 +74,7 @@ class Experiment(Generic[S]):
     claims: bool = False  # whether `rule` also writes outcomes for tables/claims.csv
     limits: tuple[Limit, ...] = ()
     needs_tests: bool = False  # it is not run for a study with no generated tests
+    every_input: bool = False  # it needs the share of a hidden test's inputs that a wrong program passes
     requests: Requests[S] | None = None
     writes_rounds: bool = False  # the view of its requests holds `Rounds`, which other experiments may choose from
     # What its other rules make, besides the tables and the view of its requests.

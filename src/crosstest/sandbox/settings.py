@@ -16,7 +16,7 @@ class Execution(Section):
     """Memory for a cell."""
     give_up_after: Count | None = 5
     """Skip a program's remaining generated cases after this many timeouts. `null` runs them all, and also the inputs
-    of HumanEval+ and MBPP+ that follow a program's first timeout."""
+    of HumanEval+ and MBPP+ that follow a program's first failure."""
     isolation: Literal["auto", "case"] = "auto"
     """`case` starts a process for every cell; `auto` gives the same verdicts faster."""
     sandbox: Literal["apptainer", "bubblewrap", "none"] | None = None

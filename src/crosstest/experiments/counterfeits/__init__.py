@@ -27,6 +27,7 @@ EXPERIMENT: Experiment[Counterfeits] = Experiment(
     resolve=_resolve,
     claims=True,
     limits=LIMITS,
+    every_input=True,
     requests=Requests("judge", "judging by", "judged", judging, judgements_file, sampled_alike=False),
     views=lambda study, settings, folder: (sets_file(folder, *pair) for pair in study.pairs),
     show_option=ShowOption("counterfeits", "Read the counterfeits and their judges."),
