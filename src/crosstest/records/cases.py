@@ -1,8 +1,8 @@
 """The three kinds of case, and the hidden tests that list them. A case is data until a prompt or a page shows it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
 from contextlib import suppress
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 import orjson
