@@ -37,3 +37,5 @@ backprompting:
     - {feedback: self, order: test_first, memory: summary}
     - {feedback: self, order: code_first, memory: insights}
 counterfeits: {per_label: 1, votes: 1, predictions: 1, repairs: 2}
+fuzzing: {inputs: 10}
+questions: {count: 2}
