@@ -21,7 +21,6 @@ from crosstest.records.replies import MISSING, Sample
 from crosstest.records.tasks import Pair, Task, read_outlines
 from crosstest.records.views import read_view
 from crosstest.report.blocks import Candidate, PackedRun, first_that_fit
-from crosstest.report.findings import leaders
 from crosstest.results.by_task import TaskMeans, add_pass_at_k
 from crosstest.results.folder import Folder
 from crosstest.results.selectors import StoredScores
@@ -59,7 +58,6 @@ class Collection(NamedTuple):
     tasks: list[dict[str, Any]]
     runs: list[PackedRun]
     cut: int
-    leaders: list[str]  # empty if it has no generated case
 
 
 class Explorer(NamedTuple):
@@ -82,7 +80,7 @@ def collect(folder: Folder, study: Study, pair: Pair) -> Collection:
         kept, offered = first_that_fit(stream, BUDGET // shares)
         runs += kept
         cut += offered - len(kept)
-    return Collection(pair, source.listed(), runs, cut, source.leaders())
+    return Collection(pair, source.listed(), runs, cut)
 
 
 def assemble(collections: list[Collection]) -> Explorer:
@@ -133,10 +131,6 @@ class _Source:
             }
             for task_id, counts in self._verdicts.items()
         ]
-
-    def leaders(self) -> list[str]:
-        usable = [name for name in self._selectors if name != "oracle"] if self._tested else []
-        return leaders({name: self._means[name, self._k] for name in usable}) if usable else []
 
     def samples(self) -> Iterator[Candidate]:
         replies = self._folder.replies(*self._pair)

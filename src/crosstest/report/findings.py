@@ -4,23 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from crosstest.analysis import statistics
 from crosstest.analysis.claims import MIN_TASKS
 from crosstest.display.notes import missing_notes, official_notes, pool_notes
 from crosstest.display.sections import Tables, has_cases
 from crosstest.display.text import counted
-from crosstest.results.by_task import ByTask
 from crosstest.study.whole import Study
 
 _MOST_NAMED = 4
-
-
-def leaders(by_task: Mapping[str, ByTask]) -> list[str]:
-    """The selector with the best mean, and then all that cannot be told from it, `random` included."""
-    usable = {name: values for name, values in by_task.items() if name != "oracle"}
-    ranked = sorted(usable, key=lambda name: (-round(usable[name].mean(), 12), name != "random"))
-    gaps = {name: statistics.interval(usable[ranked[0]] - usable[name]) for name in ranked}
-    return [name for name, gap in gaps.items() if not (gap.tasks >= MIN_TASKS and gap.low > 0)]
 
 
 def notices(study: Study, tables: Tables, without_reference: Mapping[str, int]) -> Iterator[str]:
