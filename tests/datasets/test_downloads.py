@@ -1,9 +1,13 @@
 import gzip
 import hashlib
 import json
+import os
 import socket
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
@@ -117,6 +121,8 @@ def test_the_hubs_parquet_is_pinned_by_its_fields(data, origin):
 
 @pytest.mark.parametrize("name", [name for name in FILES if FILES[name].checksum])
 def test_each_pin_matches_the_public_file(data, name):
+    if "mbpp.json" in name and not (data / name).exists():
+        pytest.skip(f"CROSSTEST_DATA has no {name}")
     if FILES[name].fields:
         assert downloads.checksum(data / name, FILES[name].fields) == FILES[name].digest
     else:
@@ -137,3 +143,31 @@ def test_livecodebench_fetches_only_the_files_that_its_dates_need(data, origin, 
         tasks = read_tasks(Dataset(benchmark="livecodebench", after="1 Feb 2025", before="2025-03-01"))
     assert {task.columns["contest_date"][:7] for task in tasks} == {"2025-02"}
     assert origin.requests == 1
+
+
+class HubHandler(Handler):
+    def do_GET(self):
+        names = [{"rfilename": name} for name in ("README.md", "data/test-0.jsonl", "data/train-0.jsonl")]
+        row = {"task_id": self.path[-12:], "prompt": "Write f(n).", "test": "assert f(1)"}
+        body = json.dumps({"id": "a/b", "sha": "a" * 40, "siblings": names} if "/api/" in self.path else row).encode()
+        self.send_response(200)
+        for name, value in {"Content-Length": len(body), **self.server.marks}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body if self.command == "GET" else b"")
+
+    do_HEAD = do_GET
+
+
+def test_the_hubs_files_and_a_proxys_page(origin, tmp_path):
+    origin.RequestHandlerClass, origin.marks = HubHandler, {}
+    code = (
+        "from crosstest.datasets.tasks import *\n"
+        "print(*(t.task_id for t in read_tasks(Dataset(path='hf://datasets/a/b/data/test-*'))))\n"
+        "print(locate('public:apps-test.jsonl').name)"
+    )
+    hub = {"HF_ENDPOINT": origin.url, "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_TOKEN": "none"}
+    run = partial(subprocess.run, [sys.executable, "-c", code], env=os.environ | hub, capture_output=True, text=True)
+    assert "Cannot download" in run().stderr
+    origin.marks = {"X-Repo-Commit": "a" * 40, "ETag": "b" * 40}
+    assert run().stdout.split() == ["test-0.jsonl", "apps-test.jsonl"]

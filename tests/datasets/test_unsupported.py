@@ -21,8 +21,8 @@ def read(tmp_path, row):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("files", {"data.csv": "1,2\n"}),
-        ("files", ["data.csv"]),
+        ("data_files", {"data.csv": "1,2\n"}),
+        ("attachments", ["data.csv"]),
         ("Files", "data.csv"),
         ("language", "rust"),
         ("language", " GNU C11 (64)"),

@@ -12,7 +12,10 @@ from crosstest.results.folder import Folder
 
 def evaluate(
     context: typer.Context,
-    tasks: Annotated[str, typer.Option(metavar="NAME|FILE", help="A benchmark, or a file of tasks.")],
+    tasks: Annotated[
+        str,
+        typer.Option(metavar="NAME|FILE", help="A benchmark, or a path to tasks."),
+    ],
     samples: Annotated[str, typer.Option(metavar="FILE", help="The programs.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The results folder.")],
     tests: Annotated[str | None, typer.Option(metavar="FILE", help="Generated test suites.")] = None,
@@ -27,11 +30,14 @@ def evaluate(
     """Score samples that you already have."""
     from crosstest.cli.study_run import run_study
     from crosstest.datasets.benchmarks import BENCHMARKS
-    from crosstest.records.section import PUBLIC
+    from crosstest.datasets.sources import is_pattern
+    from crosstest.records.section import HUB, PUBLIC
     from crosstest.study.file import build_study
 
     known = list(BENCHMARKS)
     for flag, source in (("--tasks", None if tasks in known else tasks), ("--samples", samples), ("--tests", tests)):
+        if flag == "--tasks" and (tasks.startswith(HUB) or is_pattern(Path(tasks))):
+            continue
         if source is not None and not source.startswith(PUBLIC) and not Path(source).expanduser().exists():
             remedy = f"It is no benchmark either. {suggest(tasks, known)}" if flag == "--tasks" else "Check the path."
             raise InputError(f"{flag} {source}: no such file. {remedy}")

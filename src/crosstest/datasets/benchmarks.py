@@ -16,12 +16,15 @@ class Benchmark(NamedTuple):
     size: int  # the tasks that may be run, for an estimate before any download
     examples: bool = False  # whether worked examples are on by default
     more: tuple[str, ...] = ()  # further files
+    ids: range | None = None  # the values of `task_id` that make its test split
 
 
 BENCHMARKS = {
     "starter": Benchmark("own", "starter.toml", 20),
     "humaneval": Benchmark("humaneval", "HumanEval.jsonl.gz", 164),
     "humaneval-plus": Benchmark("evalplus.tasks", "HumanEvalPlus-v0.1.10.jsonl.gz", 164),
+    "mbpp": Benchmark("mbpp", "mbpp.jsonl", 500, ids=range(11, 511)),
+    "mbpp-sanitized": Benchmark("mbpp", "sanitized-mbpp.json", 257, ids=range(11, 511)),
     "mbpp-plus": Benchmark("evalplus.tasks", "MbppPlus-v0.2.0.jsonl.gz", 378),
     "odex": Benchmark("odex", "odex_en_test.jsonl", 433),
     "bigcodebench-hard": Benchmark("bigcodebench", "BigCodeBench-Hard-v0.1.4.jsonl", 141),

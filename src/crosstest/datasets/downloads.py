@@ -4,13 +4,14 @@ import logging
 import os
 from pathlib import Path
 
+from crosstest.datasets import hub
 from crosstest.datasets.benchmarks import adapters
 from crosstest.datasets.origins import PublicFile
 from crosstest.errors import InputError, JobError, suggest
-from crosstest.records.section import PUBLIC
+from crosstest.records.section import HUB, PUBLIC
 from crosstest.system.files import cache_folder, digest, file_sha256
 from crosstest.system.locks import locked
-from crosstest.system.rows import read_rows
+from crosstest.system.rows import first_bytes, read_rows
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ def locate(source: str) -> Path:
     if name not in known:
         raise InputError(f"{source}: crosstest knows no such public file. {suggest(name, known)}")
     origin = known[name]
-    saved_as = Path(name).with_suffix(".parquet").name if origin.url.endswith(".parquet") else name
+    saved_as = _saved_as(name, origin)
 
     if folder := os.environ.get("CROSSTEST_DATA"):
         for path in (Path(folder, each).expanduser().absolute() for each in (name, saved_as)):
@@ -47,12 +48,26 @@ def locate(source: str) -> Path:
         try:
             with locked(cache_folder() / "locks" / f"{name}.held"):
                 _download(origin, cached)
-        except (OSError, ValueError) as error:
+        except Exception as error:  # those of the hub's HTTP client share no base with OSError
             raise JobError(
                 f"Cannot download {origin.url}: {error}. Run again, or fetch it elsewhere and save it as {cached}, "
                 f"or as {saved_as} in a folder that CROSSTEST_DATA names."
             ) from None
     return cached
+
+
+def is_at_hand(name: str) -> bool:
+    """Whether a public file is there to be read without a download."""
+    if (origin := public_files().get(name)) is None:
+        return True  # reading it says what is wrong
+    folders = filter(None, (os.environ.get("CROSSTEST_DATA"), cache_folder() / "downloads"))
+    return any(
+        Path(folder, each).expanduser().is_file() for folder in folders for each in (name, _saved_as(name, origin))
+    )
+
+
+def _saved_as(name: str, origin: PublicFile) -> str:
+    return Path(name).with_suffix(".parquet").name if origin.url.endswith(".parquet") else name
 
 
 def checksum(path: Path, fields: tuple[str, ...]) -> str:
@@ -63,7 +78,7 @@ def checksum(path: Path, fields: tuple[str, ...]) -> str:
 def _is_pinned(path: Path, origin: PublicFile) -> bool:
     try:
         if origin.checksum is None:
-            return path.is_file()
+            return path.is_file() and first_bytes(path).lstrip()[:1] not in (b"<", b"")  # as a proxy's page is
         return file_sha256(path) == origin.checksum or (
             bool(origin.fields) and checksum(path, origin.fields) == origin.digest
         )
@@ -82,7 +97,10 @@ def _download(origin: PublicFile, target: Path) -> None:
         return
     target.unlink(missing_ok=True)
     log.info("Downloading %s", origin.url)
-    pooch.retrieve(origin.url, None if origin.fields else origin.checksum, target.name, target.parent)
-    if origin.fields and not _is_pinned(target, origin):
+    if origin.url.startswith(HUB):
+        hub.download(origin.url, target.with_name(f"{target.name}.part")).replace(target)
+    else:
+        pooch.retrieve(origin.url, None if origin.fields else origin.checksum, target.name, target.parent)
+    if not _is_pinned(target, origin):
         target.unlink()
-        raise ValueError("what arrived has the wrong checksum")
+        raise ValueError("what arrived has the wrong checksum, or is a page and not data")

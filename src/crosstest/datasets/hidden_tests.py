@@ -4,7 +4,7 @@ import ast
 import re
 
 from crosstest.harness.python.discovery import functions_to_run, is_main_block
-from crosstest.syntax.outline import DEFINITIONS, FUNCTIONS, top_level
+from crosstest.syntax.outline import DEFINITIONS, FUNCTIONS, top_level, used_names
 from crosstest.syntax.parsing import entry_names
 
 # unittest's, NumPy's and pandas' assertions, and pytest's ways to fail.
@@ -50,6 +50,12 @@ def hidden_test(source: str, entry_point: str, preamble: str = "") -> str:
     if not any(map(_can_fail, running)):
         raise ValueError("it asserts nothing. Compare the result with `assert`")
     return source
+
+
+def imported_from_solution(source: str) -> list[str]:
+    """The names that a test imports from the program and uses."""
+    imports = (node for node in top_level(source) if isinstance(node, ast.ImportFrom) and node.module == _MODULE)
+    return [each.name for node in imports for each in node.names if each.name in used_names(source)]
 
 
 def _without_own_import(source: str, root: str) -> str:

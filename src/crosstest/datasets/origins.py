@@ -1,6 +1,5 @@
 """Where a public file comes from, and how it is recognised."""
 
-import os
 from typing import NamedTuple
 
 
@@ -19,4 +18,4 @@ def github(repository: str, commit: str, path: str, checksum: str) -> PublicFile
 
 
 def hub(dataset: str, path: str, revision: str = "main") -> str:
-    return f"{os.environ.get('HF_ENDPOINT') or 'https://huggingface.co'}/datasets/{dataset}/resolve/{revision}/{path}"
+    return f"hf://datasets/{dataset}@{revision}/{path}"

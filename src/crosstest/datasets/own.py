@@ -10,9 +10,11 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from crosstest.datasets import own_scripts
+from crosstest.datasets.data_files import code_to_write
 from crosstest.datasets.fields import Fields, Text, columns_of, present, read_fields
-from crosstest.datasets.hidden_tests import hidden_test
+from crosstest.datasets.hidden_tests import hidden_test, imported_from_solution
 from crosstest.datasets.origins import PublicFile
+from crosstest.datasets.own_calls import call_fields, listed_calls
 from crosstest.datasets.settings import Image, Packages
 from crosstest.errors import InputError
 from crosstest.records.cases import CallTest
@@ -62,8 +64,17 @@ def read(rows: Iterable[Row], tested: bool = True) -> Iterator[Task]:
 
 def read_task(row: Row, tested: bool = True) -> Task:
     """Unless it is to be `tested`, a task needs no hidden test."""
+    writing = code_to_write(row)
+    task = _without_files(row._replace(fields={k: v for k, v in row.fields.items() if k != "files"}), tested)
+    return task.model_copy(update={"after_preamble": task.after_preamble + writing}) if writing else task
+
+
+def _without_files(row: Row, tested: bool) -> Task:
     if _lists_its_cases(row):
         return _written(row)
+    if listed_calls(row):
+        task = _without_files(row._replace(fields=row.fields | {"test": None, "tests": None}), tested=False)
+        return task.model_copy(update=call_fields(row, task.entry_point))
     if own_scripts.is_script(row):
         return own_scripts.read_task(row, tested)
     row = _renamed(row)
@@ -165,6 +176,9 @@ def _only_entry_point(given: _OwnFields, place: str) -> str:
     elif not names:
         names = used_names(given.test) & set(re.findall(r"(\w+)\(", given.prompt))
         names -= {*dir(builtins), *bound_names(given.test)}
+    if len(names) != 1 and (imported := imported_from_solution(given.test)):
+        # The test may use them all. Helpers are usually defined first.
+        return next((name for name in reversed(definitions(given.reference)) if name in imported), imported[0])
     if len(names) != 1:
         raise InputError(
             f"{place}: the task has no 'entry_point', and its prompt is not valid Python that ends in a definition. "

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from crosstest.datasets.benchmarks import BENCHMARKS
+from crosstest.errors import suggest
 from crosstest.records.section import Count, Section
 
 if TYPE_CHECKING:
@@ -53,6 +54,19 @@ def day_of(value: object) -> str:
 Day = Annotated[str, AfterValidator(day_of)]
 
 
+TASK_FIELDS = (
+    *("task_id", "prompt", "test", "tests", "entry_point", "reference", "preamble", "head", "tail", "files"),
+    *("packages", "image", "language", "time_limit", "left_out", "comparison", "tolerance", "checker"),
+    *("starter_code", "difficulty", "date"),
+)
+
+
+def _task_field(name: str) -> str:
+    if name not in TASK_FIELDS:
+        raise ValueError(f"a task has no field {name!r}. Write ours, then theirs. {suggest(name, TASK_FIELDS)[:-1]}")
+    return name
+
+
 class Examples(Section):
     """Input/output examples, made by running the reference, and added to each prompt."""
 
@@ -68,7 +82,9 @@ class Dataset(Section):
     benchmark: BenchmarkName | None = None
     """The benchmark. By default the dataset's own name, unless there is a `path`."""
     path: str | None = None
-    """A file of tasks, in crosstest's format or a known benchmark's."""
+    """A file, folder or pattern of tasks, or `hf://datasets/OWNER/NAME/PATH`."""
+    columns: dict[Annotated[str, AfterValidator(_task_field)], str] = {}
+    """For a field of crosstest's, such as `prompt`, the column of the file that holds it."""
     tasks: list[str] | None = Field(None, min_length=1)
     """Use only these task ids."""
     after: Day | None = None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from crosstest.datasets.fields import present
 from crosstest.datasets.languages import LANGUAGE_FIELDS
+from crosstest.datasets.own_calls import listed_calls
 from crosstest.errors import InputError
 from crosstest.languages import LANGUAGES, language_called
 from crosstest.records.case_text import RUN
@@ -63,7 +64,7 @@ UNSUPPORTED = (
     Unsupported(LANGUAGE_FIELDS, is_other_language,
                 RUNS_ONLY, "Keep only the tasks in those"),
     Unsupported(("files", "input_files", "data_files", "attachments"), _has_content,
-                "crosstest puts no files in a program's folder", "Have the task's `preamble` write them"),
+                "crosstest would not put them in the program's folder", "Give them as the task's `files`"),
     Unsupported(("setup", "setup_code", "test_setup", "test_setup_code", "test_imports"), _has_content,
                 "crosstest would not run it", "Move the code to `preamble` or `test`"),
     Unsupported(("requirements", "dependencies"), _lists_packages,
@@ -85,14 +86,14 @@ def refuse_unsupported(row: Row) -> None:
         return
     tests = listed(fields.get("tests") or fields.get("test"))
     pairs = [test for test in tests if isinstance(test, dict)] if isinstance(tests, list) else []
-    _refuse_fields(fields, f"{row.place}: ", fields)
+    _refuse_fields({name: value for name, value in fields.items() if name != "files"}, f"{row.place}: ", fields)
     for number, test in enumerate(pairs):
         _refuse_fields(test, f"{row.place}: tests.{number}.", fields)
-    for name in ("entry_point", "fn_name", "func_name") if pairs else ():
+    for name in ("entry_point", "fn_name", "func_name") if pairs and not listed_calls(row) else ():
         if fields.get(name) not in (None, "", RUN, "main"):
             raise InputError(
                 f"{row.place}: {name} names a function, but tests with `input` and `output` are for a program that "
-                f"reads standard input. Write the tests as assertions, or remove {name}."
+                f"reads standard input. Give each test a list of `arguments` and a `result`, or remove {name}."
             )
 
 

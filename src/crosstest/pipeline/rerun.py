@@ -8,7 +8,7 @@ from crosstest.datasets.tasks import read_tasks
 from crosstest.judge.runner import Runner
 from crosstest.pipeline.settings import SharedSettings
 from crosstest.records.cells import BY_LETTER, Matrix, Verdict
-from crosstest.records.section import PUBLIC
+from crosstest.records.section import HUB, PUBLIC
 from crosstest.records.tasks import Pair, Task
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
@@ -40,7 +40,7 @@ class Rerun:
     def tasks(self, dataset: str) -> dict[str, Task]:
         tasks, settings = list(read_view(self.folder.tasks(dataset), Task)), self.study.datasets[dataset]
         if not all(map(has_cases, tasks)):  # reading the benchmark puts its tests in this machine's cache
-            own = settings.path and not settings.path.startswith(PUBLIC)
+            own = settings.path and not settings.path.startswith((PUBLIC, HUB))
             source = (
                 settings.model_copy(update={"path": str(self.folder.root / str(settings.path))}) if own else settings
             )

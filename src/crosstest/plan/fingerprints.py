@@ -3,8 +3,9 @@
 from functools import cache
 from pathlib import Path
 
+from crosstest.datasets.sources import files_read
 from crosstest.plan.code_files import code_files
-from crosstest.records.section import PUBLIC
+from crosstest.records.section import HUB, PUBLIC
 from crosstest.system.files import WORKFLOW, digest, file_sha256, visible_files
 from crosstest.system.user_code import fingerprint
 
@@ -18,7 +19,7 @@ def code_hash(script: str) -> str:
 
 def source_hash(source: str | None, within: Path | None = None) -> str | None:
     """A hash of a user's file or folder. A public file is pinned by the code. For Python, see `fingerprint`."""
-    if source is None or source.startswith(PUBLIC):
+    if source is None or source.startswith((PUBLIC, HUB)):
         return source
     path = Path(source)
     return fingerprint(path, within) if path.suffix == ".py" and path.is_file() else _content_hash(path)
@@ -27,7 +28,10 @@ def source_hash(source: str | None, within: Path | None = None) -> str | None:
 def _content_hash(path: Path) -> str:
     if path.is_dir():
         return digest([(str(file.relative_to(path)), file_sha256(file)) for file in visible_files(path)])
-    return file_sha256(path)
+    root, files = files_read(path)
+    if files == [path]:
+        return file_sha256(path)
+    return digest([(str(file.relative_to(root)), file_sha256(file)) for file in files])
 
 
 def weights_stamp(model: str | None) -> str | None:

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 # A path to a user's file, or this prefix and the name of a public file that crosstest knows how to get.
+HUB = "hf://"  # starts the address of a data set on the Hugging Face hub
 PUBLIC = "public:"
 
 Count = Annotated[int, Field(gt=0, strict=True)]

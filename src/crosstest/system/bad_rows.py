@@ -13,6 +13,7 @@ class BadRows:
 
     def __init__(self) -> None:
         self._places: dict[str, list[str]] = {}  # by problem
+        self.count = 0
 
     def __enter__(self) -> "BadRows":
         return self
@@ -35,6 +36,7 @@ class BadRows:
 
     def _note(self, error: InputError) -> None:
         message = str(error)
+        self.count += 1
         place, colon, problem = message.partition(": ")
         if problem.startswith(("row ", "list ", "sheet ")):  # these places have a colon of their own
             part, colon, problem = problem.partition(": ")
