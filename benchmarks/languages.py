@@ -31,6 +31,9 @@ VERDICTS = {
     "accepted": {"passed"},
     "wrong_answer": {"failed"},
     "time_limit_exceeded": {"timeout"},
+    "time_limit": {"timeout"},
+    "time_limit_exceeded_not_needed": {"timeout"},
+    "slow_do_not_use_for_tle": {"passed", "timeout"},  # the jury left it open
     "run_time_error": {"error", "crashed", "memory"},
 }
 BARE = """
@@ -91,6 +94,7 @@ def evaluate(folder, tasks, samples, times):
     for name, rows in (("tasks", tasks), ("samples", samples)):
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     command = [str(Path(sys.executable).with_name("crosstest")), "eval", "--tasks", "tasks.jsonl"]
+    command += ["--set", "execution.memory_mb=512"]  # what Kattis's example of too much memory is written for
     with timed("crosstest eval", times):
         subprocess.run(
             [*command, "--samples", "samples.jsonl", "--out", "out"], cwd=folder, check=True, stdout=subprocess.DEVNULL

@@ -11,7 +11,17 @@ from crosstest.analysis.choices import scores_of
 from crosstest.analysis.picking import pass_curve
 from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import paired_difference, share_interval
-from crosstest.experiments.selection.tables import BY_COLUMN, DIFFERENCES, PASS_AT_K, SELECTION, SWEEPS, TABLES, TIES
+from crosstest.experiments.selection.languages import LanguagePair, shared_tasks
+from crosstest.experiments.selection.tables import (
+    BY_COLUMN,
+    DIFFERENCES,
+    LANGUAGES,
+    PASS_AT_K,
+    SELECTION,
+    SWEEPS,
+    TABLES,
+    TIES,
+)
 from crosstest.generation.settings import Point
 from crosstest.records.pools import SamplePool
 from crosstest.records.tasks import Pair, read_outlines
@@ -95,6 +105,8 @@ def score(
                 others = [f"{other}={held}" for other, held in points[model].values.items() if other != key]
                 place = {"line": ", ".join([points[model].of, *others]), "key": key, "setting": value}
                 rows.add(SWEEPS, **pair, **place, selector=name, pass_at_1=share_interval(means[name, 1]))
+    for languages, task_ids in shared_tasks(tasks).items():
+        _add_languages(rows, scored, languages, task_ids)
     rows.write(tables)
     write_view(own_scores, (each for one in scored.values() for each in one.own))
 
@@ -109,6 +121,28 @@ def _add_ties(rows: TableRows, pair: dict[str, str], one: _Scored) -> None:
         found = paired_difference(usable[name] - usable[best])
         test = {"p_value": found.p_value, "p_adjusted": min(1, found.p_value * comb(len(usable), 2))}
         rows.add(TIES, **pair, selector=name, best=best, difference=found, tasks=found.tasks, **test)
+
+
+def _add_languages(rows: TableRows, scored: dict[Pair, _Scored], languages: LanguagePair, task_ids: list[str]) -> None:
+    for (dataset, model), one in scored.items():
+        other = scored.get((languages.baseline_dataset, model))
+        if dataset != languages.dataset or other is None:
+            continue
+        for name in dict.fromkeys(["random", *(name for name in one.selectors if name in other.selectors)]):
+            own, baseline = one.means[name, 1], other.means[name, 1]
+            if len(differences := (own - baseline).reindex(task_ids).dropna()):
+                found = paired_difference(differences)
+                rows.add(
+                    LANGUAGES,
+                    **languages._asdict(),
+                    model=model,
+                    selector=name,
+                    pass_at_1=own[differences.index].mean(),
+                    baseline_pass_at_1=baseline[differences.index].mean(),
+                    difference=found,
+                    tasks=found.tasks,
+                    p_value=found.p_value,
+                )
 
 
 def _groups(tasks: Path) -> dict[tuple[str, str], list[str]]:

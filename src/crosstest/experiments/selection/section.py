@@ -96,6 +96,7 @@ SCORES = ReportSection(
             in_findings=True,
         ),
         Listing(tables.DIFFERENCES, _differences, excerpts=_DIFFERENCES_FOR_A_PAPER),
+        Listing(tables.LANGUAGES, _distinct, folded=False),
         Plot(
             "sweeps",
             "pass@1 against each swept setting",

@@ -45,6 +45,20 @@ TIES = Table(
         *number("p_value", "p_adjusted"),
     ),
 )
+LANGUAGES = Table(
+    "languages",
+    "One language against another",
+    "Each model's pass@1 in one language less its own in another, on the tasks that it has in both.",
+    (
+        *PAIR,
+        *text("language", "baseline_dataset", "baseline_language", "selector"),
+        *share("pass_at_1"),
+        *share("baseline_pass_at_1"),
+        *share("difference", interval=True),
+        *count("tasks"),
+        *number("p_value"),
+    ),
+)
 BY_COLUMN = Table(
     "scores_by_column",
     "pass@1 by kind of task",
@@ -57,4 +71,4 @@ SWEEPS = Table(
     "For each model that a `sweep` made. `line` names its other swept settings.",
     (*PAIR, *text("line", "key", "setting", "selector"), *share("pass_at_1", interval=True)),
 )
-TABLES = (SELECTION, PASS_AT_K, DIFFERENCES, TIES, BY_COLUMN, SWEEPS)
+TABLES = (SELECTION, PASS_AT_K, DIFFERENCES, TIES, LANGUAGES, BY_COLUMN, SWEEPS)
