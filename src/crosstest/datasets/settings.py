@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from crosstest.datasets.benchmarks import BENCHMARKS
 from crosstest.errors import suggest
+from crosstest.languages import LANGUAGES, language_called
 from crosstest.records.section import Count, Section
 
 if TYPE_CHECKING:
@@ -28,6 +29,12 @@ def _requirement(text: str) -> str:
 
 def _listed(value: object) -> object:
     return ([value] if value.strip() else []) if isinstance(value, str) else value
+
+
+def _language(label: str) -> str:
+    if name := language_called(label):
+        return name
+    raise ValueError(f"crosstest has no language {label!r}. Write one of {', '.join(LANGUAGES)}")
 
 
 Package = Annotated[str, AfterValidator(_requirement)]
@@ -85,6 +92,9 @@ class Dataset(Section):
     """A file, folder or pattern of tasks, or `hf://datasets/OWNER/NAME/PATH`."""
     columns: dict[Annotated[str, AfterValidator(_task_field)], str] = {}
     """For a field of crosstest's, such as `prompt`, the column of the file that holds it."""
+    """A file of tasks, in crosstest's format or a known benchmark's."""
+    language: Annotated[str, AfterValidator(_language)] | None = None
+    """The language of the programs, where a task names none. By default `python`; docs/languages.md has the others."""
     tasks: list[str] | None = Field(None, min_length=1)
     """Use only these task ids."""
     after: Day | None = None

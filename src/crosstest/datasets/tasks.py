@@ -67,7 +67,7 @@ def _tasks_of(rows: Iterator[Row], settings: Dataset, tested: bool, bad: BadRows
             tasks.append(_finished(task, row, settings, tested))
     if bad and bad.count:
         return []
-    require_language(tasks, str(settings.path or settings.benchmark), None)
+    require_language(tasks, str(settings.path or settings.benchmark), settings.language)
     return tasks
 
 
@@ -93,7 +93,7 @@ def _read(read: _Reader, rows: Iterator[Row], bad: BadRows | None) -> Iterator[t
 def _finished(task: Task, row: Row, settings: Dataset, tested: bool) -> Task:
     if settings.split == "instruct":
         task = as_instruction(task, row)
-    task = in_language(task, row, None)
+    task = in_language(task, row, settings.language)
     if task.language != "python" and code_to_write(row):
         raise InputError(f"{row.place}: only a task in Python can have `files`. Put the data in its tests' input.")
     if not tested:
