@@ -1,16 +1,27 @@
 SAMPLING = asking("sample", seeds=STUDY.seeds)
 
 
+def lent_replies(wildcards):
+    lender = model_of(wildcards).tests_from
+    return [FOLDER.replies(wildcards.dataset, lender)] if lender else []
+
+
+def judged_elsewhere(dataset, model):
+    """The matrices of another study that hold in this one too."""
+    return FOLDER.pair_view(dataset, model, "judged.jsonl")
+
+
 rule import_samples:
     """Read samples made elsewhere."""
     input:
         sources=lambda w: keyed(FOLDER.source, STUDY.datasets_of(w.model)),
+        tests_from=lent_replies,
     output:
         replies=FOLDER.replies(*PAIR),
     log:
         "logs/import_samples@{dataset}@{model}.log",
     wildcard_constraints:
-        model=PLAN.models(imported=True),
+        model=one_of(name for name, model in STUDY.models.items() if model.samples),
     localrule: True
     params:
         **stage(
@@ -20,6 +31,26 @@ rule import_samples:
             datasets=lambda w: {name: STUDY.datasets[name] for name in STUDY.datasets_of(w.model)},
             seed=STUDY.seeds[0],
         ),
+    shell:
+        RUN
+
+
+rule import_results:
+    """Read a model's replies and verdicts from another study."""
+    input:
+        tasks=FOLDER.tasks(DATASET),
+        image=FOLDER.image(DATASET),
+        tests_from=lent_replies,
+    output:
+        replies=FOLDER.replies(*PAIR),
+        judged=judged_elsewhere(*PAIR),
+    log:
+        "logs/import_results@{dataset}@{model}.log",
+    wildcard_constraints:
+        model=one_of(name for name, model in STUDY.models.items() if model.path),
+    localrule: True
+    params:
+        **stage("import_results", files=lambda w: source_hash(model_of(w).path), settings=model_of, execution=EXECUTION),
     shell:
         RUN
 
@@ -45,6 +76,7 @@ rule sample:
     input:
         FOLDER.pending(*PAIR, "sample"),
         tasks=FOLDER.tasks(DATASET),
+        tests_from=lent_replies,
     output:
         usage=FOLDER.usage(*PAIR, "sample"),
         replies=FOLDER.replies(*PAIR),

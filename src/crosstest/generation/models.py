@@ -16,9 +16,9 @@ else:
 
 
 if TYPE_CHECKING:
-    from crosstest.generation.engines import files, openai, vllm
+    from crosstest.generation.engines import files, openai, results, vllm
 
-    class _AllKeys(files.FilesKeys, openai.OpenAIKeys, vllm.VllmKeys, SharedKeys):
+    class _AllKeys(files.FilesKeys, results.ResultsKeys, openai.OpenAIKeys, vllm.VllmKeys, SharedKeys):
         """The engines' keys that typed code outside their own modules reads."""
 
 else:
@@ -40,7 +40,7 @@ class Model(_AllKeys):
     @property
     def imported(self) -> bool:
         """Whether it has only samples, and cannot be asked."""
-        return self.samples is not None
+        return self.samples is not None or self.path is not None
 
     @property
     def served(self) -> bool:
@@ -62,6 +62,8 @@ class Model(_AllKeys):
             for key in (*own, *(key for key in self.declaration.refused if key not in other.refused)):
                 if getattr(self, key):
                     raise ValueError(f"`{key}` is for the {other.name} engine. Remove it, or change `engine`.")
+        if self.tests and self.tests_from:
+            raise ValueError("has both `tests` and `tests_from`. Keep one.")
         if self.system is not None and not self.chat:
             raise ValueError("a base model takes no `system` message. Remove it, or replace the `*_base` prompts.")
         return self

@@ -83,6 +83,8 @@ class SharedKeys(Section):
     """A system message for every request to a chat model."""
     sampling: Sampling | None = None
     """Sampling settings for this model. Keys left out come from the study's `sampling`."""
+    tests_from: str | None = None
+    """Another model of the study, whose suites this one's programs meet. It then writes none of its own."""
     extra: dict[str, Any] = {}
     """Further fields for every request, such as `top_k`. A null leaves out `seed`, `temperature` or `top_p`."""
     prompts: dict[str, str] = {}

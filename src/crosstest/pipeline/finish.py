@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
+from crosstest.harness import VERSION
 from crosstest.system.files import write_text
 
 
@@ -16,5 +17,5 @@ def finish(finished: Path, inputs: list[str]) -> None:
     names = ["crosstest", *(re.split(r"[^\w.-]", line)[0] for line in required)]
     versions = {"python": platform.python_version(), **{name: metadata.version(name) for name in names}}
     date = datetime.now(UTC).date().isoformat()
-    record = {"date": date, "machine": platform.machine(), "versions": versions, "inputs": inputs}
+    record = {"date": date, "machine": platform.machine(), "versions": versions, "judge": VERSION, "inputs": inputs}
     write_text(finished, json.dumps(record, indent=1))

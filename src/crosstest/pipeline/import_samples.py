@@ -1,7 +1,7 @@
 """Samples from other tools' files."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -11,6 +11,7 @@ from crosstest.datasets.samples import Kind, SampleRow, pool_seeds, read_entries
 from crosstest.datasets.settings import Dataset
 from crosstest.errors import InputError
 from crosstest.generation.models import Model
+from crosstest.pipeline.borrow_suites import borrow_suites
 from crosstest.pipeline.load_tasks import named_tasks
 from crosstest.pipeline.sample_languages import by_language, languages_of, without_other_languages
 from crosstest.records.section import PUBLIC
@@ -43,7 +44,13 @@ def check_samples(
 
 
 def import_samples(
-    sources: dict[str, Path], replies: Path, dataset: str, settings: Model, datasets: dict[str, Dataset], seed: int
+    sources: dict[str, Path],
+    replies: Path,
+    dataset: str,
+    settings: Model,
+    datasets: dict[str, Dataset],
+    seed: int,
+    tests_from: Sequence[Path] = (),
 ) -> None:
     """`sources` has the tasks of every dataset that the model is used on, since one file can cover several."""
     tasks = {name: list(read_outlines(source)) for name, source in sources.items()}
@@ -52,6 +59,7 @@ def import_samples(
     write_view(
         replies, (each for kind, read in files.items() for each in samples_of(read(), dataset, kind, seeds[kind]))
     )
+    borrow_suites(replies, tests_from)
 
 
 def _seeds(files: _Readers, default: int) -> dict[Kind, list[int] | None]:

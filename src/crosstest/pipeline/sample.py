@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from crosstest.generation.prompts import check_prompts
 from crosstest.generation.questions import Kind, reply_form, task_request
 from crosstest.generation.settings import Sampling
 from crosstest.generation.spending import Account
+from crosstest.pipeline.borrow_suites import borrow_suites
 from crosstest.records.replies import Sample
 from crosstest.records.tasks import Task, read_outlines
 from crosstest.records.views import write_view
@@ -33,6 +34,7 @@ def sample(
     sampling: Sampling,
     seeds: list[int],
     prompts: dict[str, str],
+    tests_from: Sequence[Path] = (),
 ) -> None:
     """Ask for the replies that the store lacks, then write them all out."""
     check_prompts(prompts)
@@ -71,6 +73,7 @@ def sample(
     if not all_stored():
         asyncio.run(fetch([request for _, _, request in wanted if client.stored(request) is None]))
         write_view(replies, samples())
+    borrow_suites(replies, tests_from)
     client.write_usage(usage)
     if too_long:
         message = "%d of the tasks in %s (%s first) do not fit in the context of %s. Their replies count as empty."

@@ -56,7 +56,7 @@ class SharedSettings(Section):
     def user_files(self) -> list[Path]:
         """The files and folders of tasks, samples and selectors that the user brought."""
         sources = [dataset.path for dataset in self.datasets.values()]
-        sources += [source for model in self.models.values() for source in (model.samples, model.tests)]
+        sources += [source for model in self.models.values() for source in (model.samples, model.tests, model.path)]
         sources += [file for file, _ in self.selection.own]
         return [Path(source) for source in dict.fromkeys(sources) if source and not source.startswith(PUBLIC)]
 
@@ -87,9 +87,10 @@ class SharedSettings(Section):
         return [dataset for dataset, name in self.pairs if name == model]
 
     def sampling_of(self, model: str) -> Sampling:
-        return self.models[model].sampling or self.sampling
+        sampling = self.models[model].sampling or self.sampling
+        return sampling.model_copy(update={"suites": 0}) if self.models[model].tests_from else sampling
 
     def only_imported(self, dataset: str) -> list[str]:
-        """The dataset's models if all are imported, since only tasks that they have samples for then need checking."""
+        """The dataset's models if all are files, since only tasks that they have samples for then need checking."""
         models = self.models_of(dataset)
-        return models if all(self.models[model].imported for model in models) else []
+        return models if all(self.models[model].samples for model in models) else []

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import orjson
 
-from crosstest.records.replies import Sample
+from crosstest.records.replies import BORROWED, Sample
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
 from crosstest.results.folder import Folder
@@ -110,7 +110,7 @@ def _lacking_texts(view: Path, stored: Counter[str]) -> int:
     """A view holds no keys. Two tasks with one prompt share their records, so texts are counted task by task."""
     needed: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for sample in read_view(view, Sample):
-        if sample.reply.missing:
+        if sample.reply.missing or BORROWED in sample.extra:
             continue
         if sample.stored:
             needed[sample.task_id, sample.kind][sample.stored[2]] += 1

@@ -14,6 +14,8 @@ Form = Literal["reply", "solution", "completion", "continuation"]
 REFUSALS = ("content_filter",)
 # A fault of the host left no answer of the model's. Such a reply is never stored, and the next run asks again.
 MISSING = "missing"
+# In the `extra` of a suite that another model wrote, and paid for.
+BORROWED = "borrowed"
 
 
 class Reply(Record):

@@ -12,7 +12,7 @@ from crosstest.display.listings import Listing
 from crosstest.display.sections import ReportSection
 from crosstest.plan.targets import usage_files
 from crosstest.records.cells import Matrix, Verdict
-from crosstest.records.replies import MISSING, REFUSALS
+from crosstest.records.replies import BORROWED, MISSING, REFUSALS
 from crosstest.records.tasks import read_outlines
 from crosstest.records.usage import Usage
 from crosstest.records.views import read_view
@@ -115,7 +115,7 @@ class _Counts:
         for sample in _lines(folder.replies(dataset, model)):
             reason = sample["reply"]["finish_reason"]
             tokens = {name: sample["reply"].get(name, 0) for name in ("prompt_tokens", "reply_tokens")}
-            if any(tokens.values()):
+            if any(tokens.values()) and BORROWED not in sample.get("extra", ()):
                 self._bought[sample["kind"]].update(tokens, requests=1)
             if reason == MISSING:
                 self.missing[sample["kind"]] += 1

@@ -80,8 +80,10 @@ def _model(name: str, study: Study, base_of: BaseOf) -> Model:
     model, key = study.models[name], ("models", name)
     _check_name(key, name)
     _check_known((*key, "datasets"), model.datasets or [], study.datasets)
+    if model.tests_from is not None:
+        _check_lender((*key, "tests_from"), name, model.tests_from, study)
     update: dict[str, Any] = {"origin": None}
-    for field in ("samples", "tests"):
+    for field in ("samples", "tests", "path"):
         if (source := getattr(model, field)) is not None:
             update[field] = _existing((*key, field), source, base_of)
     if model.served and model.model:
@@ -93,6 +95,17 @@ def _model(name: str, study: Study, base_of: BaseOf) -> Model:
     if model.sampling:
         update["sampling"] = study.sampling.model_copy(update=model.sampling.model_dump(exclude_unset=True))
     return model.model_copy(update=update)
+
+
+def _check_lender(key: Key, name: str, lender: str, study: Study) -> None:
+    if lender not in study.models:
+        raise StudyError(key, f"the study has no model {lender!r}. {suggest(lender, study.models)}")
+    model = study.models[lender]
+    sampling = model.sampling if model.sampling and "suites" in model.sampling.model_fields_set else study.sampling
+    if model.tests_from or not ((model.tests or model.path) if model.imported else sampling.suites):
+        raise StudyError(key, f"{lender} has no suites of its own. Name a model that has.")
+    for dataset in sorted(set(study.datasets_of(name)) - set(study.datasets_of(lender))):
+        raise StudyError(key, f"{lender} is not used on {dataset}. Give the two models the same `datasets`.")
 
 
 def _anchored(argument: str, base: Path) -> str:

@@ -71,7 +71,8 @@ class Study(SharedSettings):
     def tested(self) -> bool:
         """Whether any model has generated tests."""
         suites = (
-            model.tests if model.imported else self.sampling_of(name).suites for name, model in self.models.items()
+            (model.tests or model.path) if model.imported else self.sampling_of(name).suites
+            for name, model in self.models.items()
         )
         return any(suites) or any(each.writes_rounds for each, _ in self.experiments)
 

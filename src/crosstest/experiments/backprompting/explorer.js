@@ -23,9 +23,9 @@ experiments.backprompting = {
 
   details(program) {
     const round = view.data.rounds[program];
-    const blocks = [];
+    const blocks = round.steps.map((step) => block(step.title, step.text));
     if (round.suite_reply) blocks.push(block("Suite reply", round.suite_reply));
-    blocks.push(block("Feedback", round.feedback));
+    if (round.feedback) blocks.push(block("Feedback", round.feedback));
     if (round.memory) blocks.push(block("Memory for the next round", round.memory));
     if (round.unreadable) blocks.push(make("p", "The memory reply was unreadable, so the old memory is kept.", "note"));
     return blocks;
