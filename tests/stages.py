@@ -20,7 +20,13 @@ def call(name, folder, **given):
     """`name` is a module of the package and a function in it. It gets those of the arguments that it takes."""
     module, _, function = name.partition(":")
     stage = getattr(import_module(f"crosstest.{module}"), function or module.rpartition(".")[2])
-    given = {"store": folder.store, "tested": True, "account": Account(model=given.get("model", ""))} | given
+    given = {
+        "store": folder.store,
+        "tested": True,
+        "tests_from": [],
+        "judged": [],
+        "account": Account(model=given.get("model", "")),
+    } | given
     return stage(**{key: given[key] for key in inspect.signature(stage).parameters})
 
 

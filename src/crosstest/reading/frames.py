@@ -119,6 +119,15 @@ class Results:
                     parts.append(row | {key: each for key, each in columns[str(task_id)].items() if key not in row})
         return pd.DataFrame(parts) if parts else pd.DataFrame(columns=[*_PLACE[:3], "selector", "k", "pass_at_k"])
 
+    def rounds(self) -> pd.DataFrame:
+        """A row for each round of each trajectory, with its program's result on the hidden test."""
+        parts = self.study.parts("frames")
+        rows = [row for part, settings in parts for row in part.rounds(self.study, settings, self.folder)]
+        arm = ["feedback", "order", "memory", "strategy"]
+        return pd.DataFrame(
+            rows, columns=[*_PLACE, *arm, "round", "solution", "passed", "verdict", "message", "tokens"]
+        )
+
     def evidence(self, dataset: str, model: str, task_id: str, seed: int | None = None) -> Evidence:
         """What the selectors saw of one task. By default it is for the first seed that the task has programs of."""
         for noun, name, known in (("dataset", dataset, self.study.datasets), ("model", model, self.study.models)):
