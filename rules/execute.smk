@@ -8,6 +8,7 @@ rule execute:
         tasks=FOLDER.tasks(DATASET),
         programs=FOLDER.programs(*PAIR),
         suites=FOLDER.suites(*PAIR),
+        judged=lambda w: [judged_elsewhere(w.dataset, w.model)] if model_of(w).path else [],
     output:
         matrices=FOLDER.shard(*PAIR, "{shard}", SHARDS),
     log:

@@ -6,10 +6,11 @@ from crosstest.archive.import_results import import_results
 from crosstest.errors import InputError
 from crosstest.generation.models import Model
 from crosstest.pipeline.borrow_suites import borrow_suites
+from crosstest.pipeline.execute import execute
 from crosstest.pipeline.finish import finish
 from crosstest.records.cells import Outcome
 from crosstest.records.pools import SamplePool
-from crosstest.records.replies import Reply, Sample
+from crosstest.records.replies import Program, Reply, Sample, Suite
 from crosstest.records.tasks import Task
 from crosstest.records.views import read_view, write_view
 from crosstest.results.folder import Folder
@@ -99,3 +100,15 @@ def test_each_seed_meets_the_lenders_suites_in_place_of_its_own(tmp_path):
         ("suite", 1, "lent 1"),
         ("suite", 5, "lent 1"),
     ]
+
+
+@pytest.mark.parametrize(("code", "verdict"), [("a", "passed"), ("", "no_code")])
+def test_a_verdict_is_taken_only_for_the_same_programs(take, tmp_path, code, verdict):
+    take([task("a", "A")])
+    tasks, programs, suites, made = (tmp_path / name for name in ("tasks", "programs", "suites", "made"))
+    write_view(programs, [Program(task_id="a", seed=7, index=0, code=code)])
+    write_view(suites, [Suite(task_id="a", seed=7, index=0, cases=[])])
+    execute(
+        tasks, programs, suites, made, tmp_path / "store", "d", "m", 0, 1, Execution(), judged=[tmp_path / "judged"]
+    )
+    assert [pool.hidden[0].verdict for pool in read_view(made, SamplePool)] == [verdict]

@@ -1,12 +1,13 @@
 """Cross-execution: every program of a task against every case and the hidden test."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from crosstest.judge.matrices import Columns
 from crosstest.judge.runner import Runner
 from crosstest.records.cases import SuiteCase
 from crosstest.records.cells import Matrix
@@ -34,8 +35,12 @@ def execute(
     shards: int,
     execution: Execution,
     every_input: bool = False,
+    judged: Sequence[Path] = (),
 ) -> None:
-    """Write a `SamplePool` for each seed of the shard's tasks that have programs. Missing ones are only counted."""
+    """Write a `SamplePool` for each seed of the shard's tasks that have programs. Missing ones are only counted.
+
+    `judged` holds matrices of another study. One is taken if it has just the programs and cases that are wanted.
+    """
     own = {task.task_id: task for task in islice(read_view(tasks, Task), shard, None, shards)}
     codes: defaultdict[str, defaultdict[int, list[Program]]] = defaultdict(lambda: defaultdict(list))
     known = False  # whether any reply has a log-probability
@@ -53,26 +58,35 @@ def execute(
         elif suite.task_id in own:
             cases[suite.task_id, suite.seed].append(suite.cases)
     units = [(task, seed) for task_id, task in own.items() for seed in sorted(codes[task_id])]
+    taken = {
+        (each.task_id, each.seed): each
+        for path in judged
+        for each in read_view(path, SamplePool)
+        if each.task_id in own
+    }
+    if every_input:  # the other study may have stopped each program at its first failure
+        taken.clear()
     window = _QUEUED_A_WORKER * allocated_cores()
 
     with Runner(store, execution) as runner, progress(f"Executing {dataset}/{model}", len(units)) as advance:
 
+        def matrix_of(task: Task, seed: int, sampled: list[str], tests: list[list[SuiteCase]]) -> Future[Matrix]:
+            old = taken.get((task.task_id, seed))
+            if (
+                old
+                and old.programs == sampled
+                and Columns(old.cases, old.suites, old.public) == Columns.of(task, tests)
+            ):
+                done: Future[Matrix] = Future()
+                done.set_result(old)
+                return done
+            return runner.matrix(task, seed, sampled, tests, every_input=every_input)
+
         def finished() -> Iterator[Matrix]:
             queue: deque[tuple[Future[Matrix], int]] = deque()
             for task, seed in units:
-                sampled = codes[task.task_id][seed]
-                queue.append(
-                    (
-                        runner.matrix(
-                            task,
-                            seed,
-                            [each.code for each in sampled],
-                            cases[task.task_id, seed],
-                            every_input=every_input,
-                        ),
-                        len(sampled),
-                    )
-                )
+                sampled = [each.code for each in codes[task.task_id][seed]]
+                queue.append((matrix_of(task, seed, sampled, cases[task.task_id, seed]), len(sampled)))
                 while queue and (queue[0][0].done() or (len(queue) > 2 and sum(size for _, size in queue) > window)):
                     yield queue.popleft()[0].result()
                     advance(1)
@@ -83,7 +97,9 @@ def execute(
         def as_pool(matrix: Matrix) -> SamplePool:
             unit = matrix.task_id, matrix.seed
             logprobs = [each.logprob for each in codes[matrix.task_id][matrix.seed]] if known else []
-            fields: dict[str, Any] = dict(matrix, logprobs=logprobs)
+            fields: dict[str, Any] = {name: getattr(matrix, name) for name in Matrix.model_fields} | {
+                "logprobs": logprobs
+            }
             return SamplePool.model_construct(
                 **fields, missing_programs=missing_programs[unit], missing_suites=missing_suites[unit]
             )
