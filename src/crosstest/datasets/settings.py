@@ -92,7 +92,6 @@ class Dataset(Section):
     """A file, folder or pattern of tasks, or `hf://datasets/OWNER/NAME/PATH`."""
     columns: dict[Annotated[str, AfterValidator(_task_field)], str] = {}
     """For a field of crosstest's, such as `prompt`, the column of the file that holds it."""
-    """A file of tasks, in crosstest's format or a known benchmark's."""
     language: Annotated[str, AfterValidator(_language)] | None = None
     """The language of the programs, where a task names none. By default `python`; docs/languages.md has the others."""
     tasks: list[str] | None = Field(None, min_length=1)
