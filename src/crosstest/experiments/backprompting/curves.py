@@ -118,7 +118,7 @@ def _pass_rates(matrix: Matrix, selectors: list[str]) -> dict[str, Floats]:
     """pass@1 by round. It goes on for as long as there are programs, for the comparison at equal tokens."""
     names = [*(["last"] * ("last" in selectors)), *usable(selectors, matrix)]
     with on_task(matrix.task_id):
-        return pass_by_round(Evidence.from_matrix(matrix), correct_programs(matrix), names)
+        return pass_by_round(Evidence.from_matrix(matrix.without_new_inputs()), correct_programs(matrix), names)
 
 
 def _suites_kept(matrix: Matrix) -> Matrix:
@@ -127,7 +127,7 @@ def _suites_kept(matrix: Matrix) -> Matrix:
 
 
 def _measure(matrix: Matrix, rounds: int) -> dict[str, Floats]:
-    evidence, correct = Evidence.from_matrix(matrix), correct_programs(matrix)
+    evidence, correct = Evidence.from_matrix(matrix.without_new_inputs()), correct_programs(matrix)
     own = list(zip(evidence.passed[:rounds], matrix.suites, strict=False))  # each round's program with its suite
     return {
         **delta_by_round(evidence, rounds),

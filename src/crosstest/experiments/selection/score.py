@@ -11,10 +11,12 @@ from crosstest.analysis.choices import scores_of
 from crosstest.analysis.picking import pass_curve
 from crosstest.analysis.settings import Selection
 from crosstest.analysis.statistics import paired_difference, share_interval
+from crosstest.experiments.selection.examples import example_rows
 from crosstest.experiments.selection.languages import LanguagePair, shared_tasks
 from crosstest.experiments.selection.tables import (
     BY_COLUMN,
     DIFFERENCES,
+    EXAMPLES,
     LANGUAGES,
     PASS_AT_K,
     SELECTION,
@@ -107,6 +109,11 @@ def score(
                 rows.add(SWEEPS, **pair, **place, selector=name, pass_at_1=share_interval(means[name, 1]))
     for languages, task_ids in shared_tasks(tasks).items():
         _add_languages(rows, scored, languages, task_ids)
+    by_selector = {
+        pair: {name: one.means[name, 1] for name in ("random", *one.selectors)} for pair, one in scored.items()
+    }
+    for row in example_rows(tasks, by_selector):
+        rows.add(EXAMPLES, **row)
     rows.write(tables)
     write_view(own_scores, (each for one in scored.values() for each in one.own))
 

@@ -96,6 +96,11 @@ SCORES = ReportSection(
             in_findings=True,
         ),
         Listing(tables.DIFFERENCES, _differences, excerpts=_DIFFERENCES_FOR_A_PAPER),
+        Listing(
+            tables.EXAMPLES,
+            lambda table: table[table["selector"].isin(["random", featured_selector(table)])],
+            folded=False,
+        ),
         Listing(tables.LANGUAGES, _distinct, folded=False),
         Plot(
             "sweeps",

@@ -71,4 +71,18 @@ SWEEPS = Table(
     "For each model that a `sweep` made. `line` names its other swept settings.",
     (*PAIR, *text("line", "key", "setting", "selector"), *share("pass_at_1", interval=True)),
 )
-TABLES = (SELECTION, PASS_AT_K, DIFFERENCES, TIES, LANGUAGES, BY_COLUMN, SWEEPS)
+EXAMPLES = Table(
+    "examples_sampling",
+    "pass@1 with and without worked examples",
+    "Each dataset that has examples against the same tasks without, paired by task. In the `overlapping` rows, and so "
+    "in `all`, the prompts have seen part of the hidden test.",
+    (
+        *PAIR,
+        *text("plain_dataset", "selector", "overlap"),
+        *count("tasks"),
+        *share("with_examples", "without_examples"),
+        *share("difference", interval=True),
+        *number("p_value"),
+    ),
+)
+TABLES = (SELECTION, PASS_AT_K, DIFFERENCES, TIES, LANGUAGES, EXAMPLES, BY_COLUMN, SWEEPS)
