@@ -31,6 +31,7 @@ class StrategyTask:
     request: str  # what `model.program()` sends: the prompt, with instructions
     entry_point: str
     kind: str
+    language: str
     public: list[SuiteCase]
     seed: int
     random: Random  # the same on every run, so that a strategy that draws lots replays from the store
@@ -44,6 +45,7 @@ class StrategyTask:
             request=play.request("program", 0).prompt,
             entry_point=task.entry_point,
             kind=task.kind,
+            language=task.language,
             public=list(task.public),
             seed=play.seed,
             random=Random(f"{play.seed} {task.task_id}"),
