@@ -25,6 +25,7 @@ rule all:
 
 
 include: "rules/datasets.smk"
+include: "rules/replicas.smk"
 include: "rules/generate.smk"
 include: "rules/execute.smk"
 include: "rules/fuzzing.smk"

@@ -18,6 +18,7 @@ rule fetch_engine_for_backprompt:
     input:
         after_twins(TRAJECTORIES, BACKPROMPTED),
         FOLDER.replies(*PAIR),
+        after_replicas("backprompt"),
         tasks=FOLDER.tasks(DATASET),
     output:
         pending=temp(FOLDER.pending(*PAIR, "backprompt")),
@@ -49,6 +50,30 @@ rule backprompt:
         **stage("backprompt", account=account(), **BACKPROMPTING),
     shell:
         RUN
+
+
+use rule fetch_engine_for_backprompt as fetch_engine_for_backprompt_replica with:
+    input:
+        after_twins(TRAJECTORIES, BACKPROMPTED),
+        FOLDER.replies(*PAIR),
+        tasks=share_of_tasks,
+    output:
+        pending=temp(of_replica("backprompt.pending")),
+    log:
+        "logs/fetch_engine_for_backprompt@{dataset}@{model}@{replica}.log",
+
+
+use rule backprompt as backprompt_replica with:
+    input:
+        of_replica("backprompt.pending"),
+        tasks=share_of_tasks,
+    output:
+        usage=of_replica("backprompt.usage.jsonl"),
+        trajectories=temp(of_replica("trajectories.jsonl")),
+    log:
+        "logs/backprompt@{dataset}@{model}@{replica}.log",
+    benchmark:
+        "logs/benchmarks/backprompt@{dataset}@{model}@{replica}.tsv"
 
 
 rule score_rounds:

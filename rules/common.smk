@@ -130,7 +130,8 @@ def account(sampled_alike=True):
 
     def of(wildcards):
         twins = STUDY.twins_before(wildcards.dataset, wildcards.model, sampled_alike=sampled_alike)
-        return Account(model=wildcards.model, twins=twins, max_cost=STUDY.max_cost, folder=FOLDER.spending)
+        place = {"model": wildcards.model, "replica": wildcards.get("replica")}
+        return Account(**place, twins=twins, max_cost=STUDY.max_cost, folder=FOLDER.spending)
 
     return of
 

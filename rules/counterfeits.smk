@@ -42,6 +42,7 @@ rule fetch_engine_for_judge:
     """Count the missing answers. If there are any, fetch the engine and the weights."""
     input:
         after_twins(JUDGEMENTS, JUDGES, sampled_alike=False),
+        after_replicas("judge"),
         tasks=FOLDER.tasks(DATASET),
         sets=sets_of,
     output:
@@ -75,6 +76,31 @@ rule judge:
         **stage("judge", account=account(sampled_alike=False), execution=EXECUTION, **JUDGING),
     shell:
         RUN
+
+
+use rule fetch_engine_for_judge as fetch_engine_for_judge_replica with:
+    input:
+        after_twins(JUDGEMENTS, JUDGES, sampled_alike=False),
+        tasks=share_of_tasks,
+        sets=sets_of,
+    output:
+        pending=temp(of_replica("judge.pending")),
+    log:
+        "logs/fetch_engine_for_judge@{dataset}@{model}@{replica}.log",
+
+
+use rule judge as judge_replica with:
+    input:
+        of_replica("judge.pending"),
+        tasks=share_of_tasks,
+        sets=sets_of,
+    output:
+        usage=of_replica("judge.usage.jsonl"),
+        judgements=temp(of_replica("judgements.jsonl")),
+    log:
+        "logs/judge@{dataset}@{model}@{replica}.log",
+    benchmark:
+        "logs/benchmarks/judge@{dataset}@{model}@{replica}.tsv"
 
 
 rule score_counterfeits:

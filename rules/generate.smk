@@ -59,6 +59,7 @@ rule fetch_engine_for_sample:
     """Count the missing replies. If there are any, fetch the engine and the weights."""
     input:
         after_twins(FOLDER.replies, STUDY.asked),
+        after_replicas("sample"),
         tasks=FOLDER.tasks(DATASET),
     output:
         pending=temp(FOLDER.pending(*PAIR, "sample")),
@@ -93,6 +94,29 @@ rule sample:
         **stage("sample", account=account(), **SAMPLING),
     shell:
         RUN
+
+
+use rule fetch_engine_for_sample as fetch_engine_for_sample_replica with:
+    input:
+        after_twins(FOLDER.replies, STUDY.asked),
+        tasks=share_of_tasks,
+    output:
+        pending=temp(of_replica("sample.pending")),
+    log:
+        "logs/fetch_engine_for_sample@{dataset}@{model}@{replica}.log",
+
+
+use rule sample as sample_replica with:
+    input:
+        of_replica("sample.pending"),
+        tasks=share_of_tasks,
+    output:
+        usage=of_replica("sample.usage.jsonl"),
+        replies=temp(of_replica("replies.jsonl")),
+    log:
+        "logs/sample@{dataset}@{model}@{replica}.log",
+    benchmark:
+        "logs/benchmarks/sample@{dataset}@{model}@{replica}.tsv"
 
 
 rule extract:

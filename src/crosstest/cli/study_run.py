@@ -13,6 +13,7 @@ from crosstest.plan.ownership import check_folder
 from crosstest.plan.preflight import check_inputs
 from crosstest.plan.process import failure_reasons, snakemake
 from crosstest.plan.profiles import Profile, cancel_jobs, find_profile
+from crosstest.plan.resources import Site
 from crosstest.plan.targets import usage_files
 from crosstest.report.tables import TABLES as REPORT_TABLES
 from crosstest.results.folder import Folder
@@ -79,7 +80,8 @@ def run_study(
 
 
 def _dry_run(study: Study, folder: Folder, profile: Profile, extra: list[str]) -> None:
-    from crosstest.plan.estimates import print_requests
+    from crosstest.plan.estimates import print_requests, still_to_ask
+    from crosstest.plan.requested import resource_table
 
     with tempfile.TemporaryDirectory() as scratch:
         frozen = Path(scratch) / "study.json"
@@ -88,4 +90,8 @@ def _dry_run(study: Study, folder: Folder, profile: Profile, extra: list[str]) -
         launch.mark_birth(place)
         if snakemake(place, frozen, profile, [*(extra or ["--quiet", "rules", "host"]), "--dry-run"], None, 1):
             raise JobError("Snakemake could not plan the study; its message is above.")
-    print_requests(study, folder)
+    estimates = list(still_to_ask(study, folder))
+    config = profile.settings.get("config")
+    if isinstance(config, dict) and (site := Site.of(config, local_cores=1)).cluster:
+        print(*resource_table(study, site, estimates), "", sep="\n")
+    print_requests(study, folder, estimates)

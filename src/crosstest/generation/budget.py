@@ -1,7 +1,7 @@
 """`max_cost`: no request is sent unless the longest reply that it could get is affordable."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
 from crosstest.errors import JobError
@@ -12,16 +12,22 @@ from crosstest.generation.spending import Spending, terms_of
 
 
 class Budget:
-    def __init__(self, most: float, spent: float) -> None:
-        self.most, self.spent = most, spent
+    """`left` is what the job may spend of the cap `most`. A replica's is a share, and `rest` waits for all that is left."""
+
+    def __init__(self, most: float, left: float, rest: Callable[[], Awaitable[float]] | None = None) -> None:
+        self.most, self.spent = most, most - left
+        self._rest, self._turn = rest, asyncio.Lock()
         self._reserved: list[Callable[[], float]] = []  # the most that each request in flight can cost
         self._changed = asyncio.Event()
 
     @asynccontextmanager
     async def reserving(self, cost: Callable[[], float], alone: Callable[[], bool]) -> AsyncIterator[None]:
         """Wait until the cost fits. If it never will, stop once the requests in flight have been answered."""
-        while self._reserved and (alone() or not self._fits(cost())):
-            await self._changed.wait()
+        async with self._turn:
+            while self._reserved and (alone() or not self._fits(cost())):
+                await self._changed.wait()
+            if self._rest and not self._fits(cost()):
+                self.spent, self._rest = self.most - await self._rest(), None
         if not self._fits(cost()):
             raise JobError(
                 f"Stopped at max_cost: {self.spent:.4g} of {self.most:.4g} is spent, and the next reply could cost "

@@ -5,6 +5,7 @@ import logging
 import secrets
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -17,15 +18,15 @@ from crosstest.generation.refusals import Refusals, Unanswered
 from crosstest.generation.requests import Request
 from crosstest.generation.responses import flaw_in
 from crosstest.generation.revisions import identity
-from crosstest.generation.spending import NO_JOB, Account, Job, Spending, UsageCount, total_cost
-from crosstest.generation.tally import Tally
+from crosstest.generation.shares import Share
+from crosstest.generation.spending import NO_JOB, Account, Job, Spending, UsageCount
+from crosstest.generation.tally import Tally, bought_by_replicas
 from crosstest.generation.watch import Watch
 from crosstest.records.replies import Reply
 from crosstest.records.usage import retry_mark
 from crosstest.records.views import write_view
 from crosstest.store import Shelf
 from crosstest.system.files import digest, write_text
-from crosstest.system.locks import Lock
 
 if TYPE_CHECKING:
     from crosstest.generation.connection import Connection
@@ -105,6 +106,8 @@ class Client:
         self._choices.close()
         self._save_tally()
         write_view(path, rows)
+        if self._account.replica:  # the job after the replicas speaks for them all
+            return
         if refused := sum(row.refused for row in rows):
             message = "Warning: %s refused %d requests, which count as empty replies.%s"
             log.warning(message, self._account.model, refused, self._refusals.example(missing=False))
@@ -137,8 +140,10 @@ class Client:
     def _save_tally(self) -> None:
         if self._account.folder:
             used = sum(row.requests for row in self._usage.rows())
-            tally = Tally(reused=used - self._bought, bought=self._bought)
-            tally.save(self._account.folder, self._job.file_stem(self._account.model))
+            stem = self._account.file_stem(self._job)
+            new = self._bought + bought_by_replicas(self._account.folder, stem)
+            reused = 0 if self._account.replica else max(0, used - new)
+            Tally(reused=reused, bought=self._bought).save(self._account.folder, stem)
 
     def _read(self, request: Request, key: str) -> Reply | None:
         if reply := self._refusals.replies.get(key):
@@ -204,18 +209,10 @@ class Client:
         from crosstest.generation.connect import connect
 
         account, settings = self._account, self._settings
-        limited = account.max_cost is not None and settings.price is not None
-        # Jobs that share a budget or a rate take turns, so that each can have all of it.
-        shared = (
-            "cost" if limited else f"rate-{digest(settings.url, settings.model)}" * bool(settings.requests_per_minute)
-        )
-        if account.folder and shared:
-            lock = Lock(account.folder / f".{shared}.lock")
-            while not lock.try_to_take():
-                await asyncio.sleep(0.5)
-            self._engine.callback(lock.release)
-        if limited and account.max_cost:
-            self._budget = Budget(account.max_cost, total_cost(account.folder) if account.folder else 0)
+        parts = settings.replicas if account.replica else 1
+        await self._take_share(parts)
+        if rate := settings.requests_per_minute:
+            settings = settings.model_copy(update={"requests_per_minute": rate / parts})
         connection = await self._engine.enter_async_context(connect(self._store, settings))
         if self._shelf is None:
             self._open_shelf()
@@ -223,6 +220,20 @@ class Client:
             self._watch = Watch(self._store, account.model, settings, settings.origin)
             await self._watch.check()
         return connection
+
+    async def _take_share(self, parts: int) -> None:
+        """Jobs that share a cap or a rate take turns, so that each can have all of it. Replicas have a part each."""
+        account, settings = self._account, self._settings
+        cap = account.max_cost if settings.price else None
+        if account.folder and (cap or settings.requests_per_minute):
+            limit = "cost" if cap else f"rate-{digest(settings.url, settings.model)}"
+            share = Share(account.folder, limit, account.file_stem(self._job))
+            self._engine.callback(share.release)
+            left = await share.take(parts, cap or 0)
+            if cap:
+                self._budget = Budget(cap, left, rest=partial(share.take, 1, cap) if parts > 1 else None)
+        elif cap:
+            self._budget = Budget(cap, cap)
 
 
 async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], at_once: int) -> None:

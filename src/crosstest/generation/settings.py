@@ -98,7 +98,9 @@ class SharedKeys(Section):
     origin: Origin | None = None
     """Which stored replies are its own. A value in a study file is ignored."""
     concurrency: Count = 256
-    """Requests in flight at once."""
+    """Requests in flight at once, in each replica."""
+    replicas: Count = 1
+    """Jobs that ask the model at once, each with a share of the tasks and an engine of its own."""
     requests_per_minute: float | None = Field(None, gt=0)
     """The most requests to send in a minute. Without it, crosstest finds the host's limit from its refusals."""
     price: Price | None = None

@@ -41,6 +41,10 @@ class Account(Record):
     twins: list[str] = []  # models whose jobs ran before, and count the replies that they share with this one
     max_cost: float | None = None
     folder: Path | None = None  # where each job's spending is kept
+    replica: int | None = None  # counted from 1, in a job that is one of the model's replicas
+
+    def file_stem(self, job: Job) -> str:
+        return job.file_stem(self.model) + (f"@{self.replica}" if self.replica else "")
 
 
 class Purchases(Usage):
@@ -61,8 +65,15 @@ def spent(folder: Path) -> list[Purchases]:
 
 
 def total_cost(folder: Path) -> float:
-    """What counts against `max_cost`."""
-    return sum((row.cost or 0) + row.assumed_cost for row in spent(folder))
+    return sum(costs_by_job(folder).values())
+
+
+def costs_by_job(folder: Path) -> dict[str, float]:
+    """What counts against `max_cost`, by the stem of each job's file."""
+    return {
+        path.stem: sum((row.cost or 0) + row.assumed_cost for row in read_view(path, Purchases))
+        for path in folder.glob("*.jsonl")
+    }
 
 
 class Spending:
@@ -70,7 +81,7 @@ class Spending:
 
     def __init__(self, account: Account, job: Job, price: Price | None) -> None:
         self._price, self._saved, self._urgent = price, 0.0, account.max_cost is not None
-        self._path = account.folder and account.folder / f"{job.file_stem(account.model)}.jsonl"
+        self._path = account.folder and account.folder / f"{account.file_stem(job)}.jsonl"
         self._nothing = Purchases(dataset=job.dataset, model=account.model, purpose=job.stage)
         earlier = read_view(self._path, Purchases) if self._path and self._path.exists() else ()
         self._rows = {row.terms: row for row in earlier}

@@ -1,5 +1,6 @@
 """How many replies a run reused, and how many it bought."""
 
+import glob
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,6 +19,12 @@ class Tally(Record):
     def save(self, spending: Path, job: str) -> None:
         with suppress(OSError):  # the store will report a full disk
             write_view(spending / _LAST_RUN / f"{job}.jsonl", [self])
+
+
+def bought_by_replicas(spending: Path, job: str) -> int:
+    """In this run. The job that comes after them finds those replies in the store, although they are new."""
+    paths = (spending / _LAST_RUN).glob(f"{glob.escape(job)}@*.jsonl")
+    return sum(tally.bought for path in paths for tally in read_view(path, Tally))
 
 
 class RunTally:

@@ -34,9 +34,9 @@ class Estimate(NamedTuple):
     requests: int
 
 
-def print_requests(study: Study, folder: Folder) -> None:
+def print_requests(study: Study, folder: Folder, rows: list[Estimate]) -> None:
     """Print an upper bound for each stage, dataset and model. It is exact where the prompts are known."""
-    rows, totals, bounded = list(still_to_ask(study, folder)), [0.0, 0.0, 0.0], False
+    totals, bounded = [0.0, 0.0, 0.0], False
     for row in rows:
         prompt, reply, measured = _tokens(study, folder, row)
         price, tokens = study.models[row.model].price, (round(row.requests * prompt), round(row.requests * reply))
@@ -56,7 +56,8 @@ def print_requests(study: Study, folder: Folder) -> None:
         )
     for name, model in study.models.items():
         if model.declaration.uses_gpus and model.gpus:
-            print(f"{name} needs {gpus_of(model)} on one node.")
+            each = f", for each of {model.replicas} replicas" if model.replicas > 1 else ""
+            print(f"{name} needs {gpus_of(model)} on one node{each}.")
     if weights := weights_gb(study.models):
         print(f"The weights take about {weights} GB, under HF_HOME.")
 

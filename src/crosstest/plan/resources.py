@@ -86,6 +86,8 @@ class Site:
                     constraint=model.slurm.constraint or self.gpu_constraint,
                     gpu_model=model.slurm.gpu_model or self.gpu_model,
                 )
+            if not self.cluster:  # or replicas that each want every core would take turns
+                threads = max(1, threads // model.replicas)
             memory, minutes = model.memory_mb or memory + 32000 * gpus, model.minutes or 720
         memory, minutes = memory * 2 ** ran_out.count("memory"), minutes * 2 ** ran_out.count("time")
         wanted = threads, min(memory, self.max_memory_mb or memory), min(minutes, self.max_minutes or minutes)

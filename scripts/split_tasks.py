@@ -1,0 +1,4 @@
+from crosstest.pipeline.job import run
+from crosstest.pipeline.split_tasks import split_tasks
+
+run(split_tasks)
