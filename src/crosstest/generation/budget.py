@@ -12,7 +12,7 @@ from crosstest.generation.spending import Spending, terms_of
 
 
 class Budget:
-    """`left` is what the job may spend of the cap `most`. A replica's is a share, and `rest` waits for all that is left."""
+    """`left` is what the job may spend of the cap `most`. If that is a share, `rest` waits for all the rest."""
 
     def __init__(self, most: float, left: float, rest: Callable[[], Awaitable[float]] | None = None) -> None:
         self.most, self.spent = most, most - left
