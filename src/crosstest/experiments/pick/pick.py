@@ -138,7 +138,7 @@ def _first_among_equals(task: Task, matrix: Matrix, tied: list[int]) -> int:
 
 def _evidence_for(matrix: Matrix, row: int, tied: int) -> dict[str, Any]:
     cases = list(zip(matrix.case_texts, matrix.verdicts[row], strict=True))
-    behaviours = list(zip(matrix.verdicts, matrix.outputs, strict=True))
+    behaviours = list(zip(matrix.verdicts, matrix.outputs, *(each.outputs for each in matrix.new_inputs), strict=True))
     alike = behaviours.count(behaviours[row])
     return {
         "passed_cases": [case for case, letter in cases if letter == "p"],
