@@ -20,7 +20,7 @@ HALVING_LENGTH = 100  # characters of arguments, at which a question is worth ha
 _LONGEST = 1000
 
 
-class Question(NamedTuple):
+class OpenQuestion(NamedTuple):
     results: InputResults
     doubt: float  # the chance that two of the likely programs give different results
 
@@ -38,13 +38,15 @@ class Inquiry:
         """The programs that fit every answer or, if there are none, the most answers."""
         return np.flatnonzero(self._contradictions == self._contradictions.min())
 
-    def next_question(self) -> Question | None:
+    def next_question(self) -> OpenQuestion | None:
         """None once the remaining programs agree wherever they give a result."""
         rows, weights = self.remaining, np.zeros(len(self._contradictions))
         scores = adaptive(Draws(self._evidence.part(rows)))[0]
         weights[rows] = np.exp(SHARPNESS * (scores - scores.max()))
         weights /= weights.sum()
-        questions = [Question(each, doubt) for each in self._open.values() if (doubt := disagreement(each, weights))]
+        questions = [
+            OpenQuestion(each, doubt) for each in self._open.values() if (doubt := disagreement(each, weights))
+        ]
         return max(questions, key=_worth, default=None)
 
     def answer(self, given: Input, fits: Sequence[bool] | None) -> None:
@@ -59,7 +61,7 @@ def scores_among(evidence: Evidence, rows: Integers, selector: str) -> Floats:
     return formula_of(selector)(Draws(evidence.part(rows))).reshape(-1)
 
 
-def _worth(question: Question) -> float:
+def _worth(question: OpenQuestion) -> float:
     return round(question.doubt / (1 + len(arguments_text(question.results.given)) / HALVING_LENGTH), 12)
 
 

@@ -22,7 +22,7 @@ _WORDS = {"true": True, "false": False, "null": None, "inf": float("inf"), "-inf
 _FIELDS = ("task_id", "call", "result", "invalid", "dataset", "model", "choices", "doubt")
 
 
-class Answer(NamedTuple):
+class UserAnswer(NamedTuple):
     place: str
     call: ast.Call
     result: object
@@ -52,9 +52,9 @@ class Answer(NamedTuple):
         return f"{input_text(task, self.given(task))} == {self.example.result}"
 
 
-def read_answers(settings: Pick, dataset: str) -> dict[str, list[Answer]]:
+def read_answers(settings: Pick, dataset: str) -> dict[str, list[UserAnswer]]:
     """By task id. A question that was left open is passed over, so the file may be a copy of all the questions."""
-    found: defaultdict[str, dict[object, Answer]] = defaultdict(dict)
+    found: defaultdict[str, dict[object, UserAnswer]] = defaultdict(dict)
     for row in answer_rows(settings):
         if str(row.fields.get("dataset") or dataset) == dataset and (answer := _answer(row)):
             earlier = found[text_id(row).strip()].setdefault(plain_call(answer.call), answer)
@@ -82,7 +82,7 @@ def worked_examples(settings: Pick, dataset: str) -> dict[str, list[Example]]:
     }
 
 
-def _answer(row: Row) -> Answer | None:
+def _answer(row: Row) -> UserAnswer | None:
     fields = {key: value for key, value in row.fields.items() if not (row.tabular and value == "")}
     invalid = str(fields.get("invalid")).strip().lower() in ("true", "yes", "1")
     if "result" not in fields and not invalid:
@@ -93,7 +93,7 @@ def _answer(row: Row) -> Answer | None:
         case [ast.Expr(ast.Call() as call)]:
             with suppress(NotConstant):
                 plain_call(call)
-                return Answer(row.place, call, None if invalid else _value(fields["result"]), invalid)
+                return UserAnswer(row.place, call, None if invalid else _value(fields["result"]), invalid)
     raise InputError(f"{row.place}: `call` is not one call with plain arguments. Write it like f([1, 2], 'a').")
 
 

@@ -12,7 +12,7 @@ from crosstest.analysis.evidence import Evidence
 from crosstest.analysis.questions import Inquiry, scores_among
 from crosstest.analysis.settings import Selection
 from crosstest.errors import InputError, suggest
-from crosstest.experiments.pick.answers import Answer, read_answers
+from crosstest.experiments.pick.answers import UserAnswer, read_answers
 from crosstest.experiments.pick.settings import DEFAULT, Pick
 from crosstest.extraction.programs import standalone
 from crosstest.judge.runner import Runner
@@ -65,7 +65,7 @@ def pick(
 
 
 def pick_one(
-    runner: Runner, task: Task, matrix: Matrix, selector: str, answers: list[Answer]
+    runner: Runner, task: Task, matrix: Matrix, selector: str, answers: list[UserAnswer]
 ) -> tuple[dict[str, Any], dict[str, Any] | None]:
     """The task's pick, and its next question if the remaining programs still differ."""
     inquiry, fits = Inquiry(task, matrix), {}
