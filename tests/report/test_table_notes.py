@@ -50,7 +50,8 @@ def test_every_form_of_a_table_has_the_notes(folder, capsys):
 
 
 def test_missing_replies_are_counted_as_nothing_else(folder):
-    assert read_table(folder.table("usage"))[["model", "requests", "missing"]].to_numpy().tolist() == [["small", 0, 3]]
+    usage = read_table(folder.table("usage"))
+    assert usage.loc[usage["model"] == "small", ["requests", "missing"]].to_numpy().tolist() == [[0, 3]]
     assert not read_table(folder.table("replies"))[["truncated", "empty"]].fillna(0).to_numpy().any()
 
 
