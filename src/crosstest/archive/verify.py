@@ -13,6 +13,7 @@ import pandas as pd
 
 from crosstest.analysis.settings import NAMES
 from crosstest.archive.unpack import format_of, unpack
+from crosstest.datasets.sources import is_pattern
 from crosstest.errors import JobError
 from crosstest.plan import launch
 from crosstest.plan.fingerprints import source_hash
@@ -79,7 +80,8 @@ def _lacking(folder: Folder, study: Study) -> Iterator[str]:
     for source, expected in zip_longest(study.user_files, hashes):
         if source is None:
             continue
-        if source.is_absolute() or ".." in source.parts or not (folder.root / source).exists():
+        inside = not source.is_absolute() and ".." not in source.parts
+        if not (inside and ((folder.root / source).exists() or is_pattern(folder.root / source))):
             yield f"{source}: not in the archive"
         elif source_hash(str(folder.root / source), within=folder.root) != expected:
             yield f"{source}: it, or a file that it reads, is not the one that the study ran with"

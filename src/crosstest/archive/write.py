@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 
 from crosstest.analysis.settings import own_selector
 from crosstest.archive.unpack import ABOUT, FORMAT, MANIFEST
+from crosstest.datasets.sources import files_read, is_pattern
 from crosstest.errors import InputError
 from crosstest.generation.revisions import known_revision
 from crosstest.plan import launch
@@ -124,7 +125,7 @@ def _with_inputs(study: Study, folder: Folder) -> tuple[Entries, Study]:
     for number, (source, expected) in enumerate(zip(study.user_files, hashes, strict=True)):
         if not source.is_absolute():
             source = folder.root / source  # in an unpacked archive
-        if not source.exists() or source_hash(str(source)) != expected:
+        if not (source.exists() or is_pattern(source)) or source_hash(str(source)) != expected:
             needed = ", or a file that it uses," * (source.suffix == ".py")
             raise InputError(f"{source}{needed} has changed or moved since the study ran. Run the study again first.")
         moved[str(study.user_files[number])] = place = f"inputs/{number}/{source.name}"
@@ -135,7 +136,9 @@ def _with_inputs(study: Study, folder: Folder) -> tuple[Entries, Study]:
             entries |= {f"inputs/{number}/{name}": file for name, file in files.items()}
             moved[str(study.user_files[number])] = f"inputs/{number}/{next(iter(files))}"
         else:
-            entries[place] = source
+            root, read = files_read(source)
+            entries |= {f"inputs/{number}/{file.relative_to(root).as_posix()}": file for file in read}
+            moved[str(study.user_files[number])] = f"inputs/{number}/{source.relative_to(root).as_posix()}"
     settings = study.located(lambda _, source: moved[source]).model_dump()
     for section in (*settings["datasets"].values(), *settings["models"].values()):
         section.update({key: moved[section[key]] for key in ("path", "samples", "tests") if section.get(key) in moved})

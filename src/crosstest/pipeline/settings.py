@@ -8,7 +8,7 @@ from crosstest.analysis.settings import Selection
 from crosstest.datasets.settings import Dataset
 from crosstest.generation.models import Model
 from crosstest.generation.settings import Sampling
-from crosstest.records.section import PUBLIC, CountOrZero, Section
+from crosstest.records.section import HUB, PUBLIC, CountOrZero, Section
 from crosstest.records.tasks import Pair
 from crosstest.sandbox.settings import Execution
 
@@ -58,7 +58,7 @@ class SharedSettings(Section):
         sources = [dataset.path for dataset in self.datasets.values()]
         sources += [source for model in self.models.values() for source in (model.samples, model.tests, model.path)]
         sources += [file for file, _ in self.selection.own]
-        return [Path(source) for source in dict.fromkeys(sources) if source and not source.startswith(PUBLIC)]
+        return [Path(source) for source in dict.fromkeys(sources) if source and not source.startswith((PUBLIC, HUB))]
 
     @property
     def scored(self) -> bool:

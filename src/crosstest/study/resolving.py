@@ -12,7 +12,7 @@ from crosstest.datasets.benchmarks import BENCHMARKS
 from crosstest.datasets.settings import Dataset, Examples
 from crosstest.errors import Key, StudyError, suggest
 from crosstest.generation.models import Model
-from crosstest.records.section import PUBLIC
+from crosstest.records.section import HUB, PUBLIC
 from crosstest.study.whole import Study
 
 BaseOf = Callable[[Key], Path]
@@ -68,7 +68,9 @@ def _dataset(name: str, study: Study, base_of: BaseOf) -> Dataset:
     if dataset.path is not None:
         if dataset.benchmark:
             raise StudyError(key, "has both `benchmark` and `path`. Keep one; a file's format is recognised.")
-        return dataset.model_copy(update={"path": _existing((*key, "path"), dataset.path, base_of)})
+        return dataset.model_copy(update={"path": _tasks_path((*key, "path"), dataset.path, base_of)})
+    if dataset.columns:
+        raise StudyError((*key, "columns"), "is for a dataset with a `path`. Give one, or remove this.")
     benchmark = dataset.benchmark or name
     if benchmark not in BENCHMARKS:
         raise StudyError(key, f"unknown dataset. {suggest(name, BENCHMARKS)} Your own tasks need a `path`.")
@@ -115,6 +117,15 @@ def _anchored(argument: str, base: Path) -> str:
     if relative and os.path.exists(base / value):  # noqa: PTH110 (an inline template is too long a name)
         return f"{start}{equals}{(base / value).resolve()}"
     return argument
+
+
+def _tasks_path(key: Key, source: str, base_of: BaseOf) -> str:
+    if source.startswith(HUB):
+        return source
+    from crosstest.datasets.sources import is_pattern, matches
+
+    path = (base_of(key) / Path(source).expanduser()).resolve()
+    return str(path) if is_pattern(path) and matches(path) else _existing(key, source, base_of)
 
 
 def _existing(key: Key, source: str, base_of: BaseOf) -> str:
