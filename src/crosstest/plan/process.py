@@ -28,8 +28,8 @@ def snakemake(
     # Not --config, which would replace the profile's own.
     config = frozen.with_name(".snakemake") / "config.json"
     write_text(config, json.dumps({"frozen": str(frozen.absolute()), "cluster": cluster}))
-    module = "snakemake" if cluster or extra else "crosstest.plan.local_snakemake"
-    command = [sys.executable, "-P", "-m", module, "--snakefile", str(WORKFLOW / "Snakefile")]
+    program = ["-m", "snakemake"] if cluster or extra else [str(WORKFLOW / "scripts" / "local_snakemake.py")]
+    command = [sys.executable, "-P", *program, "--snakefile", str(WORKFLOW / "Snakefile")]
     command += [
         "--configfile",
         str(config.absolute()),

@@ -1,4 +1,4 @@
-"""Snakemake's own command, without the executors of clusters: python -m crosstest.plan.local_snakemake ARGUMENTS
+"""Snakemake's own command, without the executors of clusters. It is no stage: `crosstest run` starts it.
 
 Snakemake imports every plugin that it finds, and SLURM's imports pandas, which a run on one machine would wait for.
 """
