@@ -7,6 +7,7 @@ BIN := .venv/bin
 setup: .venv/installed
 
 .venv/installed: pyproject.toml requirements.lock
+	@$(PYTHON) -c "import sys; sys.exit(0 if sys.platform == 'linux' else 'crosstest needs Linux: use a virtual machine, or WSL 2 on Windows')"
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "crosstest needs Python 3.11: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.lock uv

@@ -43,4 +43,6 @@ def __getattr__(name: str) -> object:
     # Every job imports this package, and most need no NumPy.
     if name not in _MODULES:
         raise AttributeError(f"module 'crosstest' has no attribute {name!r}")
+    if name == "Judge":
+        import_module("crosstest.system.linux").require_linux()
     return getattr(import_module(f"crosstest.{_MODULES[name]}"), name)
