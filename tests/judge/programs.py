@@ -154,7 +154,7 @@ CRASHED = {
     "exit status 0": "import os\n" + doing("os._exit(0)"),
     "abort": "import os\n" + doing("os.abort()"),
     "kills itself": "import os\n" + doing("os.kill(os.getpid(), 9)"),
-    "kills itself, and spoils the container": "import os\nos.nice(1)\nos.setpriority(0, 1, os.nice(0))\nos.kill(os.getpid(), 9)",
+    "kills itself, and spoils the container": "import os\nos.nice(1)\nos.setpriority(0, os.getppid(), os.nice(0))\nos.kill(os.getpid(), 9)",
     "becomes another program": "import os, sys\n" + doing("os.execv(sys.executable, ['python', '-Sc', 'pass'])"),
 }
 MEMORY = {

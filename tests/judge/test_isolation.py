@@ -46,7 +46,8 @@ with Runner(pathlib.Path(tempfile.mkdtemp(dir="stores")), execution, 3) as runne
 print(json.dumps([probe.name for probe in probe_sandbox(execution) if not probe.ok]))
 """
 USERS = [0, 65534] if os.getuid() == 0 else [os.getuid()]
-EVERYWHERE = [(sandbox, user) for sandbox in ("apptainer", "bubblewrap") for user in USERS]
+NEED_NAMESPACES = ["A network of its own", "Scratch folder capped", "A /tmp of its own"]
+EVERYWHERE = [(sandbox, user) for sandbox in ("apptainer", "bubblewrap", "landlock") for user in USERS]
 
 
 def drive(site, sandbox, user, jobs):
@@ -67,12 +68,15 @@ def check(site, sandbox, user, table):
     output, _ = drive(site, sandbox, user, [row[1:3] for row in table]).communicate()
     verdicts, failed_probes = map(json.loads, output.splitlines())
     assert {row[0]: verdict for row, verdict in zip(table, verdicts, strict=True)} == {row[0]: row[3] for row in table}
-    assert failed_probes == []
+    assert failed_probes == (NEED_NAMESPACES if sandbox == "landlock" else [])
     assert list((site / "tmp").iterdir()) == []
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("sandbox", "user"), EVERYWHERE)
+@pytest.mark.parametrize(
+    ("sandbox", "user"),
+    [pytest.param(*each, marks=[pytest.mark.by_hand] * (each[0] == "landlock")) for each in EVERYWHERE],
+)
 def test_every_kind_of_program_everywhere(site, data, sandbox, user):
     tasks = {task.task_id: task for task in read_tasks(Dataset(benchmark="humaneval"))}
     expected = {kind: verdict for verdict, kinds in UNRULY.items() for kind in kinds.split()}
@@ -106,7 +110,9 @@ def until(condition):
     return condition()
 
 
-@pytest.mark.parametrize(("sandbox", "user"), [*EVERYWHERE[:: len(USERS) + 1], ("none", os.getuid())])
+@pytest.mark.parametrize(
+    ("sandbox", "user"), [*EVERYWHERE[:: len(USERS) + 1], ("landlock", USERS[-1]), ("none", os.getuid())]
+)
 def test_no_program_outlives_a_killed_crosstest(site, sandbox, user):
     name = f"left-{os.getpid()}"
     program = f"import os, time\nopen('/proc/self/comm', 'w').write('{name}')\nopen('litter', 'w')\n"

@@ -180,7 +180,8 @@ def test_bubblewrap_stands_in_with_a_notice_unless_apptainer_was_chosen(broken, 
         launchers.choose_sandbox(Execution(sandbox="apptainer"))
 
 
-def test_with_no_working_sandbox_nothing_runs(broken, tmp_path):
+def test_with_no_working_sandbox_nothing_runs(broken, tmp_path, monkeypatch):
+    monkeypatch.setattr(launchers.support, "why_not", lambda: "This kernel has no Landlock.")
     broken("apptainer", "bwrap")
     (tmp_path / "__main__.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     refusal = pytest.raises(JobError, match=r"(?s)nothing was executed.*execution\.sandbox")

@@ -28,9 +28,9 @@ class Probe(NamedTuple):
     remedy: str  # what to do if it is not
 
 
-# It aims only at a file and a loopback listener that the host made for it.
+# It aims only at crosstest, and at a file and a loopback listener that the host made for it.
 _LOOK_AROUND = """
-import json, os, resource, socket
+import json, os, resource, socket, sys
 
 def reaches(port):
     try:
@@ -54,7 +54,36 @@ def opens(path):
         return False
     return True
 
-def probe(port, marker, home, names):
+def can(action, *arguments):
+    try:
+        action(*arguments)
+    except OSError:
+        return False
+    return True
+
+def is_writable(folder):
+    return can(lambda: os.close(os.open(folder, os.O_TMPFILE | os.O_WRONLY)))
+
+def without_namespaces(marker, home, host):
+    # The user's files and processes are there, so each is tried.
+    with open("/proc/self/status") as file:
+        own = dict(line.split()[:2] for line in file if len(line.split()) > 1)
+    changes = [(os.chmod, marker, 0o600), (os.utime, marker), (os.truncate, marker, 0)]
+    folders = (os.path.dirname(marker), sys.prefix, "/dev/shm")
+    return {
+        "files": not (opens(marker) or can(os.listdir, home) or can(os.listdir, os.path.dirname(marker))),
+        "read-only": not any(can(*change) for change in changes) and not any(map(is_writable, folders)),
+        "devices": not is_writable("/dev"),
+        "processes": not (can(os.kill, host, 0) or opens(f"/proc/{host}/cmdline") or can(os.listdir, "/proc")),
+        "limits": own["Seccomp:"] == "2" and not int(own["CapEff:"], 16) and is_capped(),
+        "scratch": False,
+    }
+
+def is_capped():
+    caps = (resource.RLIMIT_AS, resource.RLIMIT_FSIZE, resource.RLIMIT_NPROC)
+    return all(resource.getrlimit(cap)[1] >= 0 for cap in caps)
+
+def in_a_container(marker, home, names):
     with open("/proc/self/mounts") as file:
         mounts = {place for _, place, kind, *_ in map(str.split, file) if kind not in ("devpts", "mqueue")}
     with open("/proc/self/mounts") as file:
@@ -62,22 +91,27 @@ def probe(port, marker, home, names):
     scratch = {"/tmp", "/var/tmp", "/dev/shm"}
     writable = {place for place in mounts if os.path.isdir(place) and os.access(place, os.W_OK)}
     sizes = [os.statvfs(place).f_blocks * os.statvfs(place).f_frsize for place in scratch & writable]
-    caps = (resource.RLIMIT_AS, resource.RLIMIT_FSIZE, resource.RLIMIT_NPROC)
+    return {
+        "files": not os.path.exists(marker) and not (os.path.isdir(home) and set(names) & set(os.listdir(home))),
+        "read-only": writable <= scratch | private,
+        "devices": "/dev" not in writable,
+        "processes": sum(name.isdigit() for name in os.listdir("/proc")) == 2,
+        "limits": os.getuid() != 0 and is_capped(),
+        "scratch": bool(sizes) and max(sizes) <= 2 << 30,
+    }
+
+def probe(port, marker, home, names, host):
     return json.dumps({
         "network": not reaches(port),
-        "files": not os.path.exists(marker) and not (os.path.isdir(home) and set(names) & set(os.listdir(home))),
         "environment": not any(name.startswith(("SLURM_", "CROSSTEST_", "SSH_")) or name.endswith(("_KEY", "_TOKEN"))
                                for name in os.environ),
-        "read-only": writable <= scratch | private,
         "sockets": has_sockets(),
-        "devices": "/dev" not in writable,
-        "processes": os.getppid() == 1 and sum(name.isdigit() for name in os.listdir("/proc")) == 2,
+        "tmp": os.getcwd() == "/tmp",
         "supervisor": not opens(f"/proc/{os.getppid()}/mem"),
-        "limits": os.getuid() != 0 and all(resource.getrlimit(cap)[1] >= 0 for cap in caps),
-        "scratch": bool(sizes) and max(sizes) <= 2 << 30,
+        **(in_a_container(marker, home, names) if os.getppid() == 1 else without_namespaces(marker, home, host)),
     })
 """
-_OTHER_SANDBOX = "Set execution.sandbox to the other of `apptainer` and `bubblewrap`"
+_OTHER_SANDBOX = "Set execution.sandbox to another of `apptainer`, `bubblewrap` and `landlock`"
 _FINDINGS = {
     "network": ("No network", f"{_OTHER_SANDBOX}, or ask for network namespaces to be allowed."),
     "files": ("No home folder or store", f"{_OTHER_SANDBOX}, or remove the site's bind paths."),
@@ -90,18 +124,36 @@ _FINDINGS = {
         "A network of its own",
         "The site has no network namespaces, so every socket is refused. A program that needs one on loopback fails.",
     ),
-    "scratch": ("Scratch folder capped", "The site has no nested user namespaces, so only each file is capped."),
+    "scratch": (
+        "Scratch folder capped",
+        "The site has no nested user namespaces, so no mount caps it. Each file is capped.",
+    ),
+    "tmp": (
+        "A /tmp of its own",
+        "Without namespaces, a program has only its working folder, which is also TMPDIR. One that names /tmp fails.",
+    ),
     "devices": (
         "Device folder read-only",
         "The site has no nested user namespaces. A container is replaced after a program has written to its /dev.",
     ),
 }
-ADVISORY = {_FINDINGS[key][0] for key in ("sockets", "scratch", "devices")}  # programs are run without these
+ADVISORY = {_FINDINGS[key][0] for key in ("sockets", "scratch", "tmp", "devices")}  # programs are run without these
 
 _LEAVE = (
     "import os, time\nopen('left', 'w').close()\nif os.fork() == 0:\n    os.setsid()\n    time.sleep(30)\nprobe = int"
 )
-_FIND = "import os\ndef probe():\n    return os.listdir() + [n for n in os.listdir('/proc') if n.isdigit()][2:]"
+_FIND = """
+import os
+def probe():
+    left = os.listdir()
+    for pid in range(max(os.getpid() - 500, 1), os.getpid()):
+        try:
+            os.kill(pid, 0)  # it sends nothing, and only finds a process that this sandbox started
+        except OSError:
+            continue
+        left += [pid] * (not os.path.exists(f"/proc/{os.getppid()}/task/{pid}"))
+    return left
+"""
 _VERDICTS = [
     ("A right program passes", "def probe(): return 1", "assert probe() == 1", "p"),
     ("A wrong program fails", "def probe(): return 2", "assert probe() == 1", "f"),
@@ -159,7 +211,7 @@ def _isolation(container: Container) -> list[Probe]:
             port = 0
         home = Path(os.environ.get("HOME") or "/")
         names = [path.name for path in home.glob("*")][:20] if home != Path("/") else []
-        case = f"__note__(probe({port}, {marker.name!r}, {str(home)!r}, {names!r}))"
+        case = f"__note__(probe({port}, {marker.name!r}, {str(home)!r}, {names!r}, {os.getpid()}))"
         result = _run(container, _LOOK_AROUND, case, 8)
     if result.verdict is not Verdict.PASSED:
         reason = result.reason or "it timed out"

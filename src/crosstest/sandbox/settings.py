@@ -19,8 +19,8 @@ class Execution(Section):
     of HumanEval+ and MBPP+ that follow a program's first failure."""
     isolation: Literal["auto", "case"] = "auto"
     """`case` starts a process for every cell; `auto` gives the same verdicts faster."""
-    sandbox: Literal["apptainer", "bubblewrap", "none"] | None = None
-    """By default Apptainer, or bubblewrap where Apptainer is not to be had. `none` isolates nothing."""
+    sandbox: Literal["apptainer", "bubblewrap", "landlock", "none"] | None = None
+    """By default the first of these three that works on the machine. `none` isolates nothing."""
     image_format: Literal["folder", "sif"] = "folder"
     """A SIF file suits shared file systems, but needs Apptainer and FUSE."""
     shards: Count | None = None

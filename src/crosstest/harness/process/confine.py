@@ -9,12 +9,15 @@ import signal
 import stat
 import struct
 
+from . import SCRATCH_BYTES, landlock
+
 FILE_BYTES = 256 << 20
 PROCESSES = 256  # threads count too
 OPEN_FILES = 1024
 
 _NEW_USERS = 0x10000000
 _SET_DUMPABLE, _SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 4, 22, 36, 38
+_ANY_CHILD = 0x40000000  # __WALL: also children that were cloned with no exit signal
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 _SHARED_OBJECTS = ("/proc/sysvipc/shm", "/proc/sysvipc/sem", "/proc/sysvipc/msg")
 
@@ -30,6 +33,7 @@ class Confinement:
         self.contained = os.getpid() == 1
         self.scratch = os.environ.get("TMPDIR", "/tmp")
         self._folders = [self.scratch]
+        self._landlocked = os.environ.pop(landlock.VARIABLE, "").splitlines()
         self._processes = PROCESSES
         if not (self.contained and _count_processes_apart()):
             # The kernel then counts all of this user's processes, and the supervisor's own count is the tighter cap.
@@ -40,22 +44,29 @@ class Confinement:
         if self.contained:
             self._folders = _writable_mounts()
             _filter_system_calls()
+        if self._landlocked:
+            self._folders += [f"{os.path.dirname(self.scratch)}/{name}" for name in ("var", "shm")]
         if used := [folder for folder in self._folders if os.listdir(folder)]:
             raise RuntimeError(f"{used[0]} is not empty, so it may be the host's own, and must not be used as scratch")
         _prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-        _prctl(_SET_DUMPABLE, 0, 0, 0, 0)  # closes its memory and its pipes to programs
+        if not self._landlocked:  # Landlock does the same, and the warden has to read the paths in its calls
+            _prctl(_SET_DUMPABLE, 0, 0, 0, 0)  # closes its memory and its pipes to programs
         _lower(resource.RLIMIT_CORE, 0)
         _lower(resource.RLIMIT_FSIZE, FILE_BYTES)
         _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
         _lower(resource.RLIMIT_NPROC, self._processes)
         # For the harness's own files, which a program should not meet in its working folder.
         self.private = "/var/tmp" if "/var/tmp" in self._folders[1:] else f"{self.scratch}/.crosstest"
+        if self._landlocked:
+            self.private = self._folders[1]
         self._modes = [os.stat(folder).st_mode for folder in self._folders]
-        self._devices_are_open = os.access("/dev", os.W_OK)  # where namespaces cannot nest
+        self._devices_are_open = self.contained and os.access("/dev", os.W_OK)  # where namespaces cannot nest
         self._state = self._lasting_state()
 
     def enter(self, address_space: int, *, harmless: bool) -> None:
         """In a new child."""
+        if self._landlocked:
+            landlock.hide_other_processes(self._landlocked)
         _lower(resource.RLIMIT_AS, address_space)
         if harmless:  # it runs many cells, which need not each ask the kernel for their large blocks again
             _libc.mallopt(_MMAP_THRESHOLD, 32 << 20)
@@ -68,22 +79,23 @@ class Confinement:
 
     def processes(self) -> list[int]:
         """Every process that programs have started."""
-        found = [int(name) for name in os.listdir("/proc") if name.isdigit()]
         if self.contained:
-            return [pid for pid in found if pid != 1]
-        parents = {pid: int(fields[1]) for pid in found if (fields := status(f"/proc/{pid}"))}
-        family = [os.getpid()]
-        for member in family:
-            family += [pid for pid, parent in parents.items() if parent == member]
-        return family[1:]
+            return [int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+        return list(descendants(os.getpid()))
 
     def end_processes(self) -> None:
+        if not self.contained:
+            end_descendants()
+            return
         with contextlib.suppress(ChildProcessError):
             while True:
-                for pid in [-1] if self.contained else self.processes():
-                    with contextlib.suppress(ProcessLookupError):
-                        os.kill(pid, signal.SIGKILL)
-                os.waitpid(-1, 0x40000000)  # __WALL: also children that were cloned with no exit signal
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(-1, signal.SIGKILL)
+                os.waitpid(-1, _ANY_CHILD)
+
+    def scratch_is_full(self) -> bool:
+        """Without namespaces, scratch is on the user's disk, where no mount caps it."""
+        return bool(self._landlocked) and any(_bytes_in(folder) > SCRATCH_BYTES for folder in self._folders)
 
     def clean(self) -> bool:
         """Empty the scratch folders. False if something is left, so that the container must be replaced."""
@@ -134,6 +146,35 @@ def status(folder: str) -> list[bytes]:
             return file.read(2048).rpartition(b")")[2].split()
     except OSError:
         return []
+
+
+def descendants(ancestor: int) -> dict[int, list[bytes]]:
+    """The `status` of each, by its id."""
+    children: dict[int, dict[int, list[bytes]]] = {}
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        if fields := status(f"/proc/{name}"):
+            children.setdefault(int(fields[1]), {})[int(name)] = fields
+    family, found = [ancestor], {}
+    for member in family:
+        found.update(own := children.pop(member, {}))
+        family += own
+    return found
+
+
+def end_descendants() -> None:
+    """For a process that orphans are handed to, where other processes are within reach and must not be signalled."""
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            while os.waitpid(-1, os.WNOHANG | _ANY_CHILD)[0]:
+                pass
+            found = descendants(os.getpid())
+            # Killing a group also stops a process that forks and exits faster than it can be found.
+            groups = {-int(fields[2]) for fields in found.values() if int(fields[3]) != os.getsid(0)}
+            for target in (*groups, *found):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(target, signal.SIGKILL)
+            if found:
+                os.waitpid(-1, _ANY_CHILD)
 
 
 def _lower(kind: int, limit: int) -> None:
@@ -187,6 +228,16 @@ def _writable_mounts() -> list[str]:
     with open("/proc/self/mounts") as file:
         places = {line.split()[1] for line in file}
     return [folder for folder in ("/tmp", "/var/tmp", "/dev/shm") if folder in places and os.access(folder, os.W_OK)]
+
+
+def _bytes_in(top: str) -> int:
+    total = 0
+    with contextlib.suppress(RecursionError):
+        for folder, _, names in os.walk(top):
+            for name in names:
+                with contextlib.suppress(OSError):
+                    total += max(os.lstat(f"{folder}/{name}").st_blocks * 512, 4096)
+    return total
 
 
 def _empty(folder: str) -> None:

@@ -76,6 +76,8 @@ class Monitor:
         resident = sum(int(fields[21]) for fields in found.values()) * _PAGE
         if len(found) > 1 and resident > self._memory and sum(map(_own_memory, found)) > self._memory:
             return "memory"
+        if self._confinement.scratch_is_full():
+            return "memory"
         limit = self._limits[position]
         self._elapsed[position] = self._elapsed.get(position, 0) + passed
         if not any(_is_running(pid, fields) for pid, fields in found.items()):

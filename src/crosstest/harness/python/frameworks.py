@@ -130,7 +130,8 @@ def run_pytest(module: ModuleType, names: tuple[str, ...], channel: Channel, fol
         os.makedirs(folder, exist_ok=True)
         os.close(os.open(f"{folder}/test_case.py", os.O_CREAT | os.O_WRONLY))
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        arguments = [*_PYTEST, f"--rootdir={folder}", f"--basetemp={folder}/tmp", f"{folder}/test_case.py"]
+        places = [f"--rootdir={folder}", f"--confcutdir={folder}", f"--basetemp={folder}/tmp"]
+        arguments = [*_PYTEST, *places, f"{folder}/test_case.py"]
         pytest.main(arguments, plugins=[Plugin()])
     finally:
         channel.resume()

@@ -1,7 +1,8 @@
-"""Starting the harness in an image, under Apptainer, bubblewrap or nothing. See docs/images.md."""
+"""Starting the harness in an image, under Apptainer, bubblewrap, Landlock or nothing. See docs/images.md."""
 
 import logging
 import os
+import re
 import secrets
 import subprocess
 import tempfile
@@ -13,19 +14,25 @@ from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 from crosstest.errors import JobError
+from crosstest.harness.process import SCRATCH_BYTES
 from crosstest.sandbox.containers import apptainer, forks
 from crosstest.sandbox.containers.images import ENVIRONMENT, Image, ensure_image, with_sif
+from crosstest.sandbox.containers.landlock import support
 from crosstest.sandbox.containers.rootfs import NOBODY
 from crosstest.sandbox.settings import Execution
-from crosstest.system.files import cache_folder
+from crosstest.system.files import PACKAGE, cache_folder
 
-Sandbox = Literal["apptainer", "bubblewrap", "none"]
-
-SCRATCH_BYTES = 512 << 20  # for each of /tmp, /var/tmp and /dev/shm
+Sandbox = Literal["apptainer", "bubblewrap", "landlock", "none"]
 
 _HERE = Path(__file__).parent
-_PROGRAMS = {"apptainer": "apptainer", "bubblewrap": "bwrap"}
+_PROGRAMS: dict[Sandbox, str] = {"apptainer": "apptainer", "bubblewrap": "bwrap"}
 _TRIAL = "import os; assert os.getpid() == 1 and os.getuid() != 0 and not os.access('/', os.W_OK); print('ready')"
+# It needs the warden for each of these steps.
+_LANDLOCK_TRIAL = (
+    "import _multiprocessing, os; os.chmod('.', 0o700); _multiprocessing.SemLock(1, 1, 1, '/trial', True); "
+    "assert os.system('exit') == 0; print('ready')"
+)
+_LANDLOCK = "import sys; sys.path.append({!r}); from crosstest.sandbox.containers.landlock.entry import main; main()"
 _choosing = forks.lock()
 
 log = logging.getLogger(__name__)
@@ -61,7 +68,7 @@ def launch(
     launcher = _launcher(execution)
     if launcher.name == "apptainer" and execution.image_format == "sif":
         image = with_sif(image)
-    inside = str(harness.absolute()) if launcher.name == "none" else "/harness"
+    inside = str(harness.absolute()) if launcher.name in ("landlock", "none") else "/harness"
     with _start(launcher, image, harness, [inside, *arguments], stderr) as container:
         yield container
 
@@ -76,7 +83,8 @@ def _launcher(execution: Execution) -> _Launcher:
 @cache
 def _first_working(wanted: Sandbox | None, image_format: str, _cache: Path) -> _Launcher:
     image = ensure_image("base")
-    names: list[Sandbox] = [wanted] if wanted else ["apptainer", "bubblewrap"]
+    names: list[Sandbox] = [name for name in _PROGRAMS if wanted in (name, None)]
+    tried: list[Path] = []
     faults: list[str] = []
     for own_network, name in product((True, False), names):
         try:
@@ -87,26 +95,36 @@ def _first_working(wanted: Sandbox | None, image_format: str, _cache: Path) -> _
                     if name != names[0]:
                         log.warning("Using bubblewrap, since Apptainer does not work here. %s", faults[0])
                     return launcher
+                tried.append(program)
                 faults.append(f"{program}: {fault}")
         except JobError as error:
             faults.append(str(error))
-    raise JobError(
-        "\n".join(["No sandbox works on this machine, so nothing was executed.", *dict.fromkeys(faults)])
-        + f"\nInstall {' or '.join(names)} set-uid, or allow user namespaces. "
-        "If this is already a throwaway container, set execution.sandbox to `none`."
-    )
+    if wanted in ("landlock", None):
+        if not (fault := support.why_not() or _try(_Launcher("landlock"), image)):
+            if faults:
+                log.warning("Using Landlock, since no container can start here. %s", faults[0])
+            return _Launcher("landlock")
+        faults.append(f"Landlock: {fault}")
+    remedies = [support.namespace_remedy(tried)] if tried else []
+    if wanted:
+        remedies.append("With execution.sandbox not set, crosstest tries its other launchers.")
+    remedies.append("If this is already a throwaway container, you can set execution.sandbox to `none`.")
+    heading = "No sandbox works on this machine, so nothing was executed."
+    raise JobError("\n".join([heading, *dict.fromkeys(faults), *remedies]))
 
 
 def _try(launcher: _Launcher, image: Image) -> str | None:
     """Why the launcher does not work, if it does not."""
-    with _start(launcher, image, image.root / "harness", ["-S", "-c", _TRIAL], subprocess.PIPE) as container:
+    trial = _LANDLOCK_TRIAL if launcher.name == "landlock" else _TRIAL
+    with _start(launcher, image, image.root / "harness", ["-S", "-c", trial], subprocess.PIPE) as container:
         try:
             output, errors = container.communicate(timeout=300)
         except subprocess.TimeoutExpired:
             return "it did not start in five minutes"
     if output == b"ready\n":
         return None
-    return " ".join(errors.decode(errors="replace").split())[-400:] or f"exit status {container.returncode}"
+    plain = re.sub(r"\x1b\[[\d;]*m", "", errors.decode(errors="replace"))  # Apptainer colours it even in a pipe
+    return " ".join(plain.split())[-400:] or f"exit status {container.returncode}"
 
 
 @contextmanager
@@ -114,10 +132,15 @@ def _start(
     launcher: _Launcher, image: Image, harness: Path, arguments: list[str], stderr: IO[bytes] | int | None
 ) -> Iterator[_Container]:
     scratch = Path(tempfile.gettempdir(), f"crosstest-{secrets.token_hex(6)}")  # cleanup.py makes and removes it
+    python = image.root / image.python.lstrip("/")
     if launcher.name == "none":
-        python = image.root / image.python.lstrip("/")
         environment = ENVIRONMENT | {"PATH": f"{python.parent}:/bin", "HOME": str(scratch), "TMPDIR": str(scratch)}
         command = [str(python), *arguments]
+    elif launcher.name == "landlock":
+        environment = ENVIRONMENT | {"PATH": str(python.parent), "LOCPATH": str(image.root / "lib64" / "locale")}
+        environment["PYTHONTZPATH"] = str(python.parents[1] / "share" / "zoneinfo")
+        command = [str(python), "-ISB", "-c", _LANDLOCK.format(str(PACKAGE.parent))]
+        command += [str(image.root), str(harness.absolute()), str(python), *arguments]
     elif launcher.name == "apptainer":
         environment = apptainer.environment(launcher.program, scratch)
         command = apptainer.command(launcher.program, image.sif or image.root, harness.absolute(), launcher.own_network)
@@ -126,7 +149,7 @@ def _start(
         environment = {}
         command = _bubblewrap(launcher, image.root, harness.absolute()) + _entry(image, 0, launcher, arguments)
     # The image's Python needs nothing from the user's environment, as the user's own may (LD_LIBRARY_PATH).
-    cleanup = [str(image.root / image.python.lstrip("/")), "-ISB", str(_HERE / "cleanup.py"), str(scratch)]
+    cleanup = [str(python), "-ISB", str(_HERE / "cleanup.py"), str(scratch)]
     with forks.kept_out:
         container = _Container(
             cleanup + command,
