@@ -2,4 +2,5 @@
 if PLAN.site.cluster and workflow.is_main_process:
     import runpy
 
-    runpy.run_path(f"{WORKFLOW}/scripts/watch_slurm.py")["install"](PLAN)
+    with mistakes_reported():
+        runpy.run_path(f"{WORKFLOW}/scripts/watch_slurm.py")["install"](PLAN)

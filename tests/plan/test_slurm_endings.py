@@ -34,7 +34,7 @@ def ending(tmp_path, queue, accounting=DOWN, *, end="", log="", stored=False, un
         ("7|OUT_OF_MEMORY|None", DOWN, {"stored": True}, ("fail", "memory")),
         ("7|FAILED|None", DOWN, {"log": "Detected 1 oom_kill event"}, ("fail", "memory")),
         ("7|PENDING|launch failed requeued held", DOWN, {}, ("fail", None)),
-        ("7|PENDING|QOSMaxWallDurationPerJobLimit", DOWN, {}, ("fail", None)),
+        ("7|PENDING|QOSMaxWallDurationPerJobLimit", DOWN, {}, "waiting"),
         ("7|PENDING|QOSMaxJobsPerUserLimit", DOWN, {}, "waiting"),
         # It left the queue before it was seen to end.
         ("", "7|COMPLETED|None", {}, ("done", None)),

@@ -7,7 +7,7 @@ import time
 import pytest
 import standin
 from lab import ROOT, TO_TABLE, Lab, crosstest, read_rows
-from psutil import pid_exists
+from psutil import pid_exists, process_iter
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CROSSTEST_TEST_SLURM"), reason="needs the test cluster: .ci/slurm make test"
@@ -87,7 +87,7 @@ def test_a_study_on_slurm(finished, tmp_path):
     for job in (first, retry):
         asked = job["Partition"], job["NumTasks"], job["NumNodes"], job["TimeLimit"], job["MinMemoryNode"]
         assert asked == ("gpu", "1", "1", "00:30:00", "72000M")
-        assert job["TresPerJob"] == "gres:gpu:a100:2"
+        assert job["TresPerJob"] == "gres:gpu:a100-80gb:2"
     assert [start["environment"]["CUDA_VISIBLE_DEVICES"] for start in read_rows(starts)] == ["0,1", "0,1"]
     assert not any("gpu" in json.dumps(job) for job in jobs("execute")[-2:])
 
@@ -131,6 +131,7 @@ def test_a_job_outlasts_the_scheduler_with_no_retry_and_pays_for_nothing_twice(t
 
     assert re.findall(r"ended as (\w+) with more work stored", cluster.said) == ["TIMEOUT", "PREEMPTED", "NODE_FAIL"]
     assert len(standin.read_log(cluster.log)) == 18 + 3
+    assert not [each.info for each in process_iter(["cwd", "cmdline"]) if each.info["cwd"] == str(cluster.lab.out)]
     assert len(read_rows(cluster.lab.out / REPLIES[1])) == 18
     for job in (timed_out, preempted, stranded):
         assert (job["TimeLimit"], job["MinMemoryNode"], job["Features"]) == ("00:30:00", "72000M", "80gb")

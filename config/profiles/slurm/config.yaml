@@ -11,7 +11,7 @@ config:
   # gpu_partition: gpu
   # gpu_account: my-gpu-project
   # gpu_qos: long
-  # gpu_model: a100
+  # gpu_model: a100-80gb
   # gpu_constraint: 80gb
 
 executor: slurm
@@ -22,7 +22,7 @@ keep-going: true
 latency-wait: 60
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5
-seconds-between-status-checks: 5
+seconds-between-status-checks: 5  # at first; up to 180 while no job is submitted or ends
 slurm-jobname-prefix: crosstest
 nolock: true
 rerun-incomplete: true

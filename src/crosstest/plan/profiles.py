@@ -1,5 +1,6 @@
 """Snakemake profiles, and the jobs that a run has on a cluster."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from crosstest.errors import InputError, JobError, suggest
 from crosstest.plan.resources import COUNTS, Site
 from crosstest.plan.slurm import ask
+from crosstest.plan.slurm_support import check_options, check_plugin
 from crosstest.results.folder import Folder
 from crosstest.study.yaml import parse_yaml
 from crosstest.system.files import WORKFLOW
@@ -41,6 +43,9 @@ def find_profile(name: str) -> Profile:
             for key in COUNTS:
                 if type(count := config.get(key, 1)) is not int or count < 1:
                     raise InputError(f"{path}: config.{key}: cannot be {count!r}. Give a whole number from 1.")
+            if settings.get("executor") == "slurm":
+                check_plugin()
+                check_options(json.dumps(settings, default=str), str(path))
             return Profile(settings, folder.absolute())
     raise InputError(f"--profile {name}: no config.yaml there. Use `slurm`, or the folder that `crosstest init` wrote.")
 

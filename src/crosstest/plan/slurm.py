@@ -12,13 +12,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from crosstest.plan.slurm_waits import Stall
+
 Shortage = Literal["time", "memory"]
 
 _ENDED = {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "DEADLINE", "OUT_OF_MEMORY", "PREEMPTED", "NODE_FAIL"}
 _ENDED |= {"BOOT_FAIL", "REVOKED", "SPECIAL_EXIT", "REQUEUE_HOLD"}
 _INTERRUPTED = {"TIMEOUT", "PREEMPTED", "NODE_FAIL", "REQUEUE_HOLD"}
-# Reasons for which a waiting job can never start.
-_NEVER = re.compile(r"Max\w*Per(Job|Node)|Partition(Time|Node)Limit|BadConstraints|Invalid(QOS|Account)|requeued held")
 _IN_THE_LOG = {
     "OUT_OF_MEMORY": "oom[-_]kill|Exceeded job memory limit",
     "TIMEOUT": "DUE TO TIME LIMIT",
@@ -35,7 +35,8 @@ class SlurmJob:
     minutes: int
     log: Path
     end: Path  # where the job itself writes its exit status
-    seen: float = field(default_factory=time.monotonic)
+    missing_since: float | None = None  # when SLURM first failed to list it
+    stall: Stall = field(default_factory=Stall)
 
 
 class JobEnding(NamedTuple):
@@ -68,29 +69,31 @@ def endings(jobs: Sequence[SlurmJob], store: Path, ask: Callable[..., str | None
         known = {name: found for name, found in recorded.items() if found[0] in _ENDED} | known
     for job in jobs:
         state, reason = known.get(job.id, ("", ""))
-        if state == "PENDING" and _NEVER.search(reason):
-            state = "REQUEUE_HOLD" if "held" in reason else "NEVER"
+        if state == "PENDING" and "requeued held" in reason:
+            state = "REQUEUE_HOLD"
         elif state and state not in _ENDED:
-            job.seen = time.monotonic()
+            job.missing_since = None
+            if why := job.stall.observe(f"SLURM job {job.id}", reason if state == "PENDING" else ""):
+                ask("scancel", job.id)
+                yield JobEnding(job, "fail", why)
             continue
         elif not state:
+            if job.missing_since is None:
+                job.missing_since = time.monotonic()
             patience = GRACE_SECONDS if listing is not None else 60 * job.minutes + SILENCE_SECONDS
             if status := _text(job.end).strip():
                 state = "COMPLETED" if status == "0" else "FAILED"
-            elif time.monotonic() - job.seen < patience:
+            elif time.monotonic() - job.missing_since < patience:
                 continue
         if state != "COMPLETED":
             ask("scancel", job.id)  # so that SLURM does not also run it again
         job.end.unlink(missing_ok=True)
-        yield _ending(job, state or "LOST", reason, store)
+        yield _ending(job, state or "LOST", store)
 
 
-def _ending(job: SlurmJob, state: str, reason: str, store: Path) -> JobEnding:
+def _ending(job: SlurmJob, state: str, store: Path) -> JobEnding:
     if state == "COMPLETED":
         return JobEnding(job, "done")
-    if state == "NEVER":
-        remedy = "Set `max_minutes`, `max_memory_mb`, `cores` or the partition in the profile to what the site allows."
-        return JobEnding(job, "fail", f"SLURM job {job.id} could never start ({reason}). {remedy}")
     if state in ("FAILED", "CANCELLED", "LOST"):
         log = _text(job.log)
         state = next((name for name, words in _IN_THE_LOG.items() if re.search(words, log)), state)
