@@ -19,6 +19,7 @@ from crosstest.generation.engines import gpu_locks, vllm
 from crosstest.generation.models import Model
 from crosstest.generation.probes import probe_engines
 
+GDN = "--gdn-prefill-backend triton"
 REPLIES = """
 import asyncio, os, signal, subprocess, sys
 
@@ -179,9 +180,9 @@ def test_too_few_gpus(ask, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("settings", "start", "end"),
     [
-        ({}, "/env/bin/vllm serve /weights", ""),
-        ({"gpus": 8, "revision": "v1"}, "/env/bin/vllm serve /weights", "--tensor-parallel-size 8"),
-        ({"gpus": 8, "serve_args": ["-tp=4", "-pp=2"]}, "/env/bin/vllm serve /weights", "-tp=4 -pp=2"),
+        ({}, "/env/bin/vllm serve /weights", GDN),
+        ({"gpus": 8, "revision": "v1"}, "/env/bin/vllm serve /weights", f"--tensor-parallel-size 8 {GDN}"),
+        ({"gpus": 8, "serve_args": ["-tp=4", "-pp=2"]}, "/env/bin/vllm serve /weights", f"{GDN} -tp=4 -pp=2"),
         ({"command": ["vllm", "serve"], "revision": "v1"}, "vllm serve /weights", "--revision v1"),
         (
             {
@@ -199,6 +200,13 @@ def test_too_few_gpus(ask, tmp_path, monkeypatch):
 def test_the_launch_command(settings, start, end):
     command = vllm.command(Model(engine="vllm", model="m", **settings), Path("/env"), "/weights", "/s")
     assert " ".join(command) == f"{start} --served-model-name m --uds /s --generation-config vllm {end}".strip()
+
+
+def test_the_locked_build_finds_no_flashinfer(tmp_path):
+    (tmp_path / "flashinfer.py").touch()
+    look = [sys.executable, "-c", "import importlib.util as u; print(u.find_spec('flashinfer') is not None)"]
+    for variables, found in (({}, "True\n"), (vllm.WITHOUT_FLASHINFER, "False\n")):
+        assert subprocess.check_output(look, cwd=tmp_path, env=variables, text=True) == found
 
 
 def test_a_model_folder_is_known_by_its_contents(ask, tmp_path):

@@ -26,6 +26,14 @@ _KEY_FOR_FLAG = {
 _SECRET_FLAGS = {"api-key", "hf-token"}
 _OWN_FLAGS = {"uds", "host", "port", "served-model-name", *_SECRET_FLAGS}
 _PARALLEL = {"tensor-parallel-size", "tp", "pipeline-parallel-size", "pp", "data-parallel-size", "dp"}
+# For the locked build, which must start with no network. A user's own may have FlashInfer's kernels installed.
+WITHOUT_FLASHINFER = {
+    "PYTHONPATH": str(Path(__file__).parent / "inside" / "without_flashinfer"),
+    "VLLM_USE_FLASHINFER_SAMPLER": "0",
+    "VLLM_HAS_FLASHINFER_CUBIN": "0",
+    # vLLM tries this address to see if kernels could be downloaded. With a path, it opens no connection.
+    "FLASHINFER_CUBINS_REPOSITORY": os.devnull,
+}
 
 
 def flag_name(argument: str) -> str:
@@ -63,9 +71,10 @@ async def launch(settings: VllmSettings, prepared: Prepared, socket: Path) -> As
 
     async with gpu_locks.gpus(settings, own_command=bool(settings.command)) as gpus:
         with gpu_locks.compile_cache() as cache:
+            variables = environment(cache.name) | ({} if settings.command else WITHOUT_FLASHINFER)
             yield Launch(
                 command(settings, prepared.prefix, prepared.weights, str(socket)),
-                environment(cache.name) | gpu_locks.visible(gpus) | {"VLLM_RPC_BASE_PATH": str(socket.parent)},
+                variables | gpu_locks.visible(gpus) | {"VLLM_RPC_BASE_PATH": str(socket.parent)},
                 [held.lock for held in (*gpus, cache)],
             )
 
@@ -83,6 +92,8 @@ def command(settings: VllmSettings, prefix: Path | None, weights: str, socket_pa
         "quantization": settings.quantization,
         "max-model-len": settings.context_length,
         "tensor-parallel-size": settings.gpus if settings.gpus > 1 and not given & _PARALLEL else None,
+        # For models such as Qwen3-Next, vLLM picks FlashInfer without looking whether it is there.
+        "gdn-prefill-backend": None if settings.command or "gdn-prefill-backend" in given else "triton",
         # Its default is a fixed port, on which two engines of one machine would collide.
         "data-parallel-rpc-port": _free_port() if given & {"data-parallel-size", "dp"} else None,
     }
