@@ -15,7 +15,7 @@ from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 from crosstest.errors import InputError
 from crosstest.plan import slurm
 from crosstest.plan.slurm_support import check_options, check_plugin
-from crosstest.plan.slurm_waits import Backoff, Room
+from crosstest.plan.slurm_waits import Backoff, Room, Stall
 from crosstest.plan.workflow import Plan
 from crosstest.results.folder import Folder
 from crosstest.system.files import write_text
@@ -82,7 +82,8 @@ def install(plan: Plan) -> None:
             active = {info.external_jobid: info for info in active_jobs}
             for name, info in active.items():
                 minutes, log = info.job.resources.get("runtime", 0), Path(info.aux["slurm_logfile"])
-                watched.setdefault(name, slurm.SlurmJob(name, minutes, log, ends[info.job.jobid]))
+                stall = Stall(several_partitions="," in str(info.job.resources.get("slurm_partition")))
+                watched.setdefault(name, slurm.SlurmJob(name, minutes, log, ends[info.job.jobid], stall=stall))
                 rooms.pop(info.job.jobid, None)
             if backoff.due({name: watched[name].end.exists() for name in active}):
                 for ending in slurm.endings([watched[name] for name in active], folder.store) if active else ():

@@ -15,7 +15,7 @@ from crosstest.plan import slurm_support, slurm_waits
 from crosstest.plan.launch import failures
 from crosstest.plan.profiles import find_profile
 from crosstest.plan.slurm import SlurmJob, endings
-from crosstest.plan.slurm_waits import Backoff, Room
+from crosstest.plan.slurm_waits import Backoff, Room, Stall
 from crosstest.results.folder import Folder
 from crosstest.system.files import WORKFLOW
 
@@ -70,6 +70,13 @@ def test_a_reason_is_judged_by_how_long_it_lasts(tmp_path, clock, caplog, reason
 @pytest.mark.parametrize("reason", ["Resources", "QOSMaxGRESPerUser", "AssocGrpCpuLimit", "JobHeldUser"])
 def test_a_job_waits_its_turn_for_days(tmp_path, clock, reason):
     assert given_up(tmp_path, clock, [reason] * 3000) is None
+
+
+def test_a_job_for_several_partitions_may_yet_start_in_another(clock):
+    stall = Stall(several_partitions=True)
+    for hours, cancelled in ((0, False), (23, False), (1, True)):
+        clock.now += 3600 * hours
+        assert bool(stall.observe("job", "PartitionConfig")) == cancelled
 
 
 def test_a_quiet_day_takes_few_queries_and_a_change_is_seen_at_once(clock):

@@ -7,7 +7,7 @@ import time
 import pytest
 import standin
 from lab import ROOT, TO_TABLE, Lab, crosstest, read_rows
-from psutil import pid_exists, process_iter
+from psutil import pid_exists, process_iter, wait_procs
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CROSSTEST_TEST_SLURM"), reason="needs the test cluster: .ci/slurm make test"
@@ -131,7 +131,9 @@ def test_a_job_outlasts_the_scheduler_with_no_retry_and_pays_for_nothing_twice(t
 
     assert re.findall(r"ended as (\w+) with more work stored", cluster.said) == ["TIMEOUT", "PREEMPTED", "NODE_FAIL"]
     assert len(standin.read_log(cluster.log)) == 18 + 3
-    assert not [each.info for each in process_iter(["cwd", "cmdline"]) if each.info["cwd"] == str(cluster.lab.out)]
+    # SLURM kills what is left of a job 30 seconds after its SIGTERM.
+    left = [each for each in process_iter(["cwd"]) if each.info["cwd"] == str(cluster.lab.out)]
+    assert not wait_procs(left, timeout=45)[1]
     assert len(read_rows(cluster.lab.out / REPLIES[1])) == 18
     for job in (timed_out, preempted, stranded):
         assert (job["TimeLimit"], job["MinMemoryNode"], job["Features"]) == ("00:30:00", "72000M", "80gb")

@@ -56,12 +56,15 @@ _NO_ROOM = re.compile(r"(Max|Grp)SubmitJob|Resource temporarily unavailable|Unab
 class Stall:
     """What has kept a pending job from starting, and since when."""
 
+    several_partitions: bool = False  # SLURM gives the reason in one of them, and the job may start in another
     obstacle: Obstacle | None = None
     since: float = 0.0
 
     def observe(self, job: str, reason: str) -> str | None:
         """Take note of the job's present reason. If it has lasted too long, return why the job is given up."""
         obstacle = next((each for each in OBSTACLES if re.search(each.reasons, reason)), None)
+        if obstacle and self.several_partitions:
+            obstacle = obstacle._replace(patience=24 * HOUR)
         if obstacle != self.obstacle:
             self.obstacle, self.since = obstacle, time.monotonic()
             if obstacle:
