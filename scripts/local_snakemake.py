@@ -7,6 +7,7 @@ import gc
 import pkgutil
 import runpy
 import sys
+from importlib import import_module
 from unittest.mock import patch
 
 if __name__ == "__main__":
@@ -14,5 +15,5 @@ if __name__ == "__main__":
     sys.modules["pandas"] = None  # type: ignore[assignment]  # or Snakemake imports it, in case a param is a data frame
     modules = [each for each in pkgutil.iter_modules() if not each.name.startswith("snakemake_executor_plugin_")]
     with patch("pkgutil.iter_modules", lambda: modules):
-        import snakemake.cli  # noqa: F401 (this collects the executors)
+        import_module("snakemake.cli")  # this collects the executors
     runpy.run_module("snakemake", run_name="__main__", alter_sys=True)

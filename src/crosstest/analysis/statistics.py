@@ -125,7 +125,7 @@ def _mean(values: Floats, weights: Floats, within: tuple[float, float]) -> Effec
     error = np.sqrt(((parts * (padded - centre)) ** 2 / (1 - parts)).sum())
     freedom = 1 / (parts @ parts) - 1
     half = stdtrit(freedom, 1 - LEVEL / 2) * error
-    p_value = 2 * stdtr(freedom, -abs(centre) / error)
+    p_value = 2 * float(stdtr(freedom, -abs(centre) / error))
     low, high = max(least, centre - half), min(most, centre + half)
     if least < 0 < most:
         return _tested(mean, low, high, len(values), max(p_value, sign_flip_test(values * weights)))

@@ -53,7 +53,7 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
 def _task(row: Row, given: _AppsFields) -> Task:
     found = decoded(given.input_output) or {}
     tests = list(zip(found.get("inputs", ()), found.get("outputs", ()), strict=False))
-    shared = from_statement(given.question) | {
+    shared: dict[str, Any] = from_statement(given.question) | {
         "task_id": given.task_id,
         "preamble": _PREAMBLE,
         "time_limit": SECONDS,

@@ -60,7 +60,7 @@ def is_at_hand(name: str) -> bool:
     """Whether a public file is there to be read without a download."""
     if (origin := public_files().get(name)) is None:
         return True  # reading it says what is wrong
-    folders = filter(None, (os.environ.get("CROSSTEST_DATA"), cache_folder() / "downloads"))
+    folders = filter(None, (os.environ.get("CROSSTEST_DATA"), str(cache_folder() / "downloads")))
     return any(
         Path(folder, each).expanduser().is_file() for folder in folders for each in (name, _saved_as(name, origin))
     )

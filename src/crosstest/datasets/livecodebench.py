@@ -76,7 +76,7 @@ def read(rows: Iterable[Row]) -> Iterator[Task]:
 def _task(row: Row, given: _LiveCodeBenchFields) -> Task:
     public = decoded(given.public_test_cases) or []
     tests = [InputOutput(test["input"], test["output"]) for test in (*public, *_private(row, given.private_test_cases))]
-    shared = from_statement(given.question_content, _MOST_DIGITS) | {
+    shared: dict[str, Any] = from_statement(given.question_content, _MOST_DIGITS) | {
         "task_id": given.task_id,
         "preamble": _PREAMBLE,
         "time_limit": SECONDS,

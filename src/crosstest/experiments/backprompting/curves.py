@@ -123,7 +123,8 @@ def _pass_rates(matrix: Matrix, selectors: list[str]) -> dict[str, Floats]:
 
 def _suites_kept(matrix: Matrix) -> Matrix:
     """A round in which a strategy writes no case is measured by its latest suite."""
-    return matrix.model_copy(update={"suites": list(accumulate(matrix.suites, lambda old, new: new or old))})
+    suites: list[list[int]] = list(accumulate(matrix.suites, lambda old, new: new or old))
+    return matrix.model_copy(update={"suites": suites})
 
 
 def _measure(matrix: Matrix, rounds: int) -> dict[str, Floats]:

@@ -41,7 +41,7 @@ def pick(
     selection: Selection,
     execution: Execution,
 ) -> None:
-    selector, rows, asked = chosen_selector(settings, selection), [], []
+    selector, rows, asked = chosen_selector(settings, selection), [], list[dict[str, Any]]()
     with Runner(store, execution) as runner:
         for pair, path in matrices.items():
             parts, answers = defaultdict(list), read_answers(settings, pair[0])

@@ -51,9 +51,8 @@ def dialogue(runner: Runner, task: Task, matrix: Matrix, count: int) -> Dialogue
         given = question.results.given
         [cell] = runner.cells(task, task.reference, [given]).result()
         answer = _expecting(given, cell)
-        inquiry.answer(
-            given, answer and _fits(runner, task, matrix, question.results, inquiry.remaining.tolist(), answer)
-        )
+        fits = _fits(runner, task, matrix, question.results, inquiry.remaining.tolist(), answer) if answer else None
+        inquiry.answer(given, fits)
         exchanges.append(
             Exchange(
                 call=input_text(task, given),

@@ -99,9 +99,9 @@ def score(
         _add_ties(rows, pair, one)
         for name in one.selectors:
             for (column, group), members in groups[dataset].items():
-                if (found := share_interval(means[name, 1].reindex(members))).tasks:
+                if (share := share_interval(means[name, 1].reindex(members))).tasks:
                     rows.add(
-                        BY_COLUMN, **pair, column=column, group=group, tasks=found.tasks, selector=name, pass_at_1=found
+                        BY_COLUMN, **pair, column=column, group=group, tasks=share.tasks, selector=name, pass_at_1=share
                     )
             for key, value in points[model].values.items() if model in points else ():
                 others = [f"{other}={held}" for other, held in points[model].values.items() if other != key]

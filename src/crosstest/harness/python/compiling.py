@@ -144,7 +144,7 @@ def _defines(tree: ast.Module) -> tuple[tuple[str, str], ...]:
 
 def _tests(tree: ast.Module) -> list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
     functions = functions_to_run(tree.body)
-    return [node for node in tree.body if isinstance(node, ast.ClassDef) or node in functions]  # type: ignore[misc]
+    return [node for node in tree.body if isinstance(node, ast.ClassDef) or node in functions]
 
 
 def _needs_pytest(tree: ast.Module, tests: list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]) -> bool:
