@@ -21,9 +21,7 @@ from crosstest.system.files import PACKAGE
 S = TypeVar("S")  # an experiment's own section of the study file
 
 # The modules of an experiment's folder that are imported only when they are used. CONTRIBUTING.md describes each.
-Part = Literal[
-    "section", "answers", "estimate", "preflight", "explorer", "show", "verify", "summary", "frames", "training"
-]
+Part = Literal["section", "estimate", "preflight", "explorer", "show", "verify", "summary", "frames", "training"]
 # Makes the path that a key of the study file holds absolute, and refuses one that does not exist.
 Locate = Callable[[Key, str], str]
 

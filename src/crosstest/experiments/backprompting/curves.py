@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -123,7 +122,9 @@ def _pass_rates(matrix: Matrix, selectors: list[str]) -> dict[str, Floats]:
 
 def _suites_kept(matrix: Matrix) -> Matrix:
     """A round in which a strategy writes no case is measured by its latest suite."""
-    suites: list[list[int]] = list(accumulate(matrix.suites, lambda old, new: new or old))
+    suites: list[list[int]] = []
+    for suite in matrix.suites:
+        suites.append(suite or (suites[-1] if suites else []))
     return matrix.model_copy(update={"suites": suites})
 
 

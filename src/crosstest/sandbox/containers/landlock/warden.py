@@ -153,7 +153,8 @@ class Warden:
         descriptor = os.open(place, kept | os.O_NOFOLLOW | os.O_NONBLOCK, mode & 0o777)
         try:
             addition = bytearray(struct.pack("QIIII", self._request, 0, descriptor, 0, flags & os.O_CLOEXEC))
-            return fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, addition)
+            added: int = fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, addition)
+            return added
         finally:
             os.close(descriptor)
 
