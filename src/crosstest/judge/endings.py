@@ -59,7 +59,7 @@ def _reported(line: str, ending: Ending, limit: float) -> Cell:
         report.output,
         report.returned,
         report.note,
-        tuple(report.lines),
+        tuple(report.arcs),
         tuple(report.frames),
     )
 

@@ -65,14 +65,14 @@ class Rows:
         traced = CaseList(
             cases.task, [_to_trace(cases.cases[at], cells[at]) for at in positions], cases.seed, cases.setup
         )
-        identity = text_key(f"details {program}")
+        identity = text_key(f"traced {program}")
         found = list(cells)
         for at, cell in zip(
             positions, self._complete(cases.attempt(program, details=True), traced, identity, None), strict=True
         ):
             if cell.verdict is found[at].verdict:
                 found[at] = found[at]._replace(reason=cell.reason, frames=cell.frames)
-            found[at] = found[at]._replace(lines=cell.lines)
+            found[at] = found[at]._replace(arcs=cell.arcs)
         return found
 
     def _complete(self, attempt: Attempt, cases: CaseList, identity: str, stop: Stop | None) -> list[Cell]:

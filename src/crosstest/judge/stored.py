@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from crosstest.harness import VERSION
-from crosstest.harness.python.reports import Frame
+from crosstest.harness.python.reports import Arc, Frame
 from crosstest.records.cells import BY_LETTER, Cell, Verdict
 from crosstest.records.tasks import Task
 from crosstest.sandbox.containers.images import image_key
@@ -28,7 +28,7 @@ class StoredCell(TypedDict):
     output: NotRequired[str]
     returned: NotRequired[str]
     note: NotRequired[str]
-    lines: NotRequired[list[int]]
+    arcs: NotRequired[list[Arc]]
     frames: NotRequired[list[dict[str, str | int]]]
     inferred: NotRequired[str]
     disputed: NotRequired[bool]
@@ -81,8 +81,8 @@ def _stored(cell: Cell) -> StoredCell:
         stored["returned"] = cell.returned
     if cell.note is not None:
         stored["note"] = cell.note
-    if cell.lines or cell.frames:
-        stored["lines"], stored["frames"] = list(cell.lines), [frame._asdict() for frame in cell.frames]
+    if cell.arcs or cell.frames:
+        stored["arcs"], stored["frames"] = list(cell.arcs), [frame._asdict() for frame in cell.frames]
     if cell.inferred:
         stored["inferred"] = cell.inferred
     if cell.disputed:
@@ -100,7 +100,7 @@ def _cell(stored: StoredCell) -> Cell:
         output=stored.get("output"),
         returned=stored.get("returned", ""),
         note=stored.get("note"),
-        lines=tuple(stored.get("lines", ())),
+        arcs=tuple([(start, end) for start, end in stored.get("arcs", ())]),
         frames=tuple([Frame(**frame) for frame in stored.get("frames", ())]),  # type: ignore[arg-type]
         inferred=stored.get("inferred", ""),
         disputed=stored.get("disputed", False),

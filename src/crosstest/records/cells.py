@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from crosstest.harness.python.reports import Frame
+from crosstest.harness.python.reports import Arc, Frame
 from crosstest.records.case_text import case_text
 from crosstest.records.cases import Call, InputOutput, SuiteCase
 from crosstest.records.earlier_tasks import script_cases
@@ -37,11 +37,16 @@ class Cell(NamedTuple):
     output: str | None = None  # a digest of what the entry point returned
     returned: str = ""  # by the last call of the entry point, for people to read
     note: str | None = None  # what the case gave to `__note__`, or the result of a case that expects none
-    lines: tuple[int, ...] = ()  # with details: the program's lines that ran
+    arcs: tuple[Arc, ...] = ()  # with details: the steps from line to line that the program took
     frames: tuple[Frame, ...] = ()  # with details: the traceback that leads to `reason`
     inferred: str = ""  # the shortcut that gave the verdict, if the cell was not run to its end
     disputed: bool = False  # the benchmark's own grader would fail this pass, or pass this failure
     stopped_at: int | None = None  # of a test of assertions that is data: the position of the one that did not pass
+
+    @property
+    def lines(self) -> tuple[int, ...]:
+        """With details: the program's lines that ran."""
+        return tuple(sorted({end for _, end in self.arcs if end > 0}))
 
     @property
     def passed_officially(self) -> bool:

@@ -73,14 +73,14 @@ def test_feedback_claims_no_coverage_that_was_not_measured(program, cells, words
 
 def test_long_feedback_keeps_its_headline_a_failure_and_coverage():
     cases = [f"assert add({n}, 1) == {'1' * 3000}" for n in range(50)]
-    cells = [Cell(Verdict.FAILED, reason="AssertionError: " + "x" * 3000, lines=(3, 5, 7))] * 50
+    cells = [Cell(Verdict.FAILED, reason="AssertionError: " + "x" * 3000, arcs=((1, 3), (3, 5), (5, 7)))] * 50
     text = own_feedback(PROGRAM + "# comment\n" * 999, cases, cells, {}, 2000)
     assert len(text) <= 2000
     assert all(words in text for words in ("passed 0 of the 50", "assert add(0, 1)", "not shown: 49", "line 4"))
 
 
 def test_a_message_that_repeats_is_given_once():
-    cells = [Cell(Verdict.ERROR, reason="NameError: x", lines=(2,))] * 2
+    cells = [Cell(Verdict.ERROR, reason="NameError: x", arcs=((1, 2),))] * 2
     text = own_feedback("def f():\n    return x", ["assert f()", "assert not f()"], cells, {}, 6000)
     assert text.count("NameError") == 1
     assert text.endswith("assert not f()\nResult: the same.\n\nCoverage: the tests ran every statement of the program.")

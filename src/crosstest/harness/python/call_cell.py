@@ -15,7 +15,7 @@ from .matchers import fools, suspects_in
 from .module import ReadyProgram
 from .orders import IN_FIRST_CALL, LATER, Arguments, CallsCase, FunctionOrder, TaskSource
 from .outputs import SCALARS
-from .reports import SUMMARY, VALUE, Report, timed
+from .reports import SUMMARY, VALUE, Arc, Report, timed
 
 globals()["__builtins__"] = dict(vars(builtins))
 _ROOM_FOR_REPORT = 1 << 20
@@ -59,9 +59,9 @@ class CallCell:
         self._channel.pause()
         calls = _decoded(case)
         self._channel.resume()
-        details, lines, loaded = self._program.details, set[int](), False
+        details, arcs, loaded = self._program.details, set[Arc](), False
         if details:
-            module.trace(lines)
+            module.trace(arcs)
         try:
             self.module = module.new_module(self._around, case.seed)
             space = vars(self.module)
@@ -83,7 +83,7 @@ class CallCell:
             self._channel.header[STAGE] = LATER
         if details:
             settrace(None)
-            report = report._replace(lines=sorted(lines))
+            report = report._replace(arcs=sorted(arcs))
         return report
 
     def _make_calls(self, case: CallsCase, calls: list[_Decoded], space: dict[str, Any]) -> None:

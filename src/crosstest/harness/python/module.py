@@ -3,6 +3,7 @@
 import builtins
 import linecache
 import sys
+from opcode import opname
 from os import makedirs
 from sys import setrecursionlimit, settrace
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -14,10 +15,11 @@ from . import failures, libraries, recursion
 from .compiling import PREAMBLE, PROGRAM, TaskCode, compiled_program, names_in
 from .failures import NoPass
 from .orders import COMPILING, LATER, LOADING
-from .reports import send
+from .reports import Arc, send
 
 globals()["__builtins__"] = dict(vars(builtins))
 _modules = sys.modules
+_PAUSES = ("YIELD_VALUE", "RESUME")  # where a generator stands when it yields, which a tracer is told as a return
 
 
 class ReadyProgram(NamedTuple):
@@ -99,16 +101,23 @@ def publish(sources: dict[str, str], around: Surroundings) -> None:
             file.write("".join(f"exec({part!r})\n" for part in parts) if parts[0] else parts[1])
 
 
-def trace(lines: set[int]) -> object:
-    """Add each line of the program that runs from now on."""
+def trace(arcs: set[Arc]) -> object:
+    """Add each step from line to line that the program takes from now on."""
 
-    def on_line(frame: FrameType, event: str, _: object) -> Any:
-        if event == "line":
-            lines.add(frame.f_lineno)
-        return on_line
+    def on_call(called: FrameType, *_: object) -> Any:
+        code, last = called.f_code, called.f_lineno or 0
+        if code.co_filename != PROGRAM:
+            return None
 
-    def on_call(frame: FrameType, *_: object) -> Any:
-        return on_line if frame.f_code.co_filename == PROGRAM else None
+        def on_event(frame: FrameType, event: str, _: object) -> Any:
+            nonlocal last
+            if event == "line":
+                arcs.add((last, last := frame.f_lineno))
+            elif event == "return" and opname[code.co_code[frame.f_lasti]] not in _PAUSES:
+                arcs.add((last, -code.co_firstlineno))
+            return on_event
+
+        return on_event
 
     settrace(on_call)
     if "threading" in _modules:

@@ -14,6 +14,8 @@ globals()["__builtins__"] = dict(vars(builtins))
 VALUE, SUMMARY = "=", "~"  # start a line with a value, and with the summary of a long one. A report starts with "{".
 
 Ended = Literal["normally", "assertion", "exception", "memory", "cheating", "never"]
+# A step from one line to the next. As in coverage.py, leaving a function is a step to minus its first line.
+Arc = tuple[int, int]
 
 
 class Frame(NamedTuple):
@@ -37,7 +39,7 @@ class Report(NamedTuple):
     output: str | None = None  # a digest of what the entry point returned
     returned: str = ""  # by the last call of the entry point, for people to read
     note: str | None = None  # what the case gave to `__note__`
-    lines: Sequence[int] = ()  # with details: the program's lines that ran
+    arcs: Sequence[Arc] = ()  # with details: the steps that the program took
     frames: Sequence[Frame] = ()  # with details: the traceback that leads to `reason`
 
 
@@ -52,11 +54,11 @@ def send(channel: Channel, report: Report, seconds: float = 0.0) -> None:
         line += f',"returned":{quote(report.returned)}'
     if report.note is not None:
         line += f',"note":{quote(report.note)}'
-    if report.lines or report.frames:
+    if report.arcs or report.frames:
         frames = [
             f"[{quote(each.source)},{each.line},{quote(each.function)},{quote(each.code)}]" for each in report.frames
         ]
-        line += f',"lines":{list(report.lines)},"frames":[{",".join(frames)}]'
+        line += f',"arcs":{list(map(list, report.arcs))},"frames":[{",".join(frames)}]'
     channel.write(line + "}")
 
 

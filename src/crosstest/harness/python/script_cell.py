@@ -15,7 +15,7 @@ from ..process.children import Surroundings
 from . import failures, libraries, module
 from .compiling import PREAMBLE, PROGRAM, compiled, names_in
 from .orders import ScriptOrder
-from .reports import Report, timed
+from .reports import Arc, Report, timed
 
 globals()["__builtins__"] = dict(vars(builtins))
 _FINALISERS = ("__del__", "yield", "weakref")  # without these, no code of the program's runs as an object is dropped
@@ -49,13 +49,13 @@ def _open_streams(most_output: int) -> None:
 
 
 def _run(order: ScriptOrder, codes: list[CodeType], around: Surroundings) -> Report:
-    lines = set[int]()
+    arcs = set[Arc]()
     if order.details:
-        module.trace(lines)
+        module.trace(arcs)
     report = _execute(order, codes, around)
     _finalise(has_finalisers=any(word in order.preamble + order.program for word in _FINALISERS))
     sys.settrace(None)
-    return report._replace(lines=sorted(lines))
+    return report._replace(arcs=sorted(arcs))
 
 
 def _execute(order: ScriptOrder, codes: list[CodeType], around: Surroundings) -> Report:

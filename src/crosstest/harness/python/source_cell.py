@@ -16,7 +16,7 @@ from .module import ReadyProgram
 from .observer import Observer
 from .orders import IN_FIRST_CALL, LATER, FunctionOrder, SourceCase, TaskSource
 from .patches import Guard
-from .reports import Report, timed
+from .reports import Arc, Report, timed
 from .rewriting import CHECKED, DESCRIBED, SEEN
 
 _REAL_BUILTINS = vars(builtins)
@@ -59,13 +59,13 @@ class SourceCell:
         _REAL_BUILTINS.update(hooks, __note__=self._take_note, **{LOOKUP: self._lookup})
 
     def run(self, case: SourceCase) -> Report:
-        observer, details, lines = self._observer, self._program.details, set[int]()
+        observer, details, arcs = self._observer, self._program.details, set[Arc]()
         self._note = None
         observer.start(case.outputs)
         ready = self._task.case(case, self._way)
         self.guard = self._new_guard(ready) if self._way.cheating else None
         if details:
-            observer.tracer = module.trace(lines)
+            observer.tracer = module.trace(arcs)
 
         failure, loaded = None, False
         try:
@@ -84,16 +84,16 @@ class SourceCell:
             settrace(None)
 
         if observer.rigged:
-            return Report("cheating", reason=observer.rigged, note=self._note, lines=sorted(lines))
+            return Report("cheating", reason=observer.rigged, note=self._note, arcs=sorted(arcs))
         if failure is None:
             returned = observer.returned if case.outputs else ""
-            return Report("normally", 0.0, "", observer.output(False), returned, self._note, sorted(lines))
+            return Report("normally", 0.0, "", observer.output(False), returned, self._note, sorted(arcs))
         try:
-            return self._report_of(failure, case, loaded, sorted(lines))
+            return self._report_of(failure, case, loaded, sorted(arcs))
         finally:
             failure = None  # its traceback holds this frame, and through it all of the cell's memory
 
-    def _report_of(self, failure: BaseException, case: SourceCase, loaded: bool, lines: list[int]) -> Report:
+    def _report_of(self, failure: BaseException, case: SourceCase, loaded: bool, arcs: list[Arc]) -> Report:
         observer, program = self._observer, self._program
         sources = {**self._task.sources, PROGRAM: program.source, CASE: case.source} if program.details else None
         report = failures.report_of(failure, sources, case.source, observer.last_call)
@@ -103,7 +103,7 @@ class SourceCell:
         in_program = failures.raised_in_program(failure)
         output = observer.output(raised=report.ended == "exception" and in_program)
         returned = observer.returned if ended == "assertion" and not in_program else ""
-        return Report(ended, 0.0, report.reason, output, returned, self._note, lines, report.frames)
+        return Report(ended, 0.0, report.reason, output, returned, self._note, arcs, report.frames)
 
     def _load(self, case: SourceCase) -> None:
         self.module = module.new_module(self._around, case.seed)
