@@ -1,0 +1,4 @@
+from crosstest.experiments.mutation.score_mutation import score_mutation
+from crosstest.pipeline.job import run
+
+run(score_mutation)
