@@ -39,3 +39,4 @@ backprompting:
 counterfeits: {per_label: 1, votes: 1, predictions: 1, repairs: 2}
 fuzzing: {inputs: 10}
 questions: {count: 2}
+mutation: {mutants: 5}

@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from crosstest.experiments import backprompting, counterfeits, diagnostics, fuzzing, pick, questions, selection, theory
+from crosstest.experiments import (
+    backprompting,
+    counterfeits,
+    diagnostics,
+    fuzzing,
+    mutation,
+    pick,
+    questions,
+    selection,
+    theory,
+)
 from crosstest.pipeline.experiment import Experiment
 
 # In the order of the report.
@@ -11,6 +21,7 @@ EXPERIMENTS: tuple[Experiment[Any], ...] = (
     fuzzing.EXPERIMENT,
     questions.EXPERIMENT,
     diagnostics.EXPERIMENT,
+    mutation.EXPERIMENT,
     backprompting.EXPERIMENT,
     counterfeits.EXPERIMENT,
     theory.EXPERIMENT,

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from crosstest.display import style
 from crosstest.display.listings import Across, Listing
-from crosstest.display.sections import Plot, ReportSection, Tables, has_cases, where
+from crosstest.display.sections import Plot, ReportSection, Tables, where
 from crosstest.experiments.mutation.records import MEASURES
 from crosstest.experiments.mutation.settings import Mutation
 from crosstest.experiments.mutation.tables import BY_TASK, GAPS, STRENGTH
@@ -26,7 +26,7 @@ def _curves(table: pd.DataFrame) -> Figure:
 
 
 def _notices(settings: Mutation | None, tables: Tables) -> Iterator[str]:
-    if settings and not (has_cases(tables) and len(tables[STRENGTH.name])):
+    if settings and tables[STRENGTH.name].empty:
         yield "The tests' strength was not measured. That takes generated suites, and a reference in Python."
 
 
