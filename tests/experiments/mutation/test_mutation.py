@@ -1,7 +1,12 @@
 """Mutation score and coverage of the generated tests."""
 
-import pytest
+import json
+import runpy
 
+import pytest
+from coverage import Coverage
+
+from crosstest.experiments.mutation.branches import ControlFlow
 from crosstest.experiments.mutation.mutants import mutants_of
 from crosstest.experiments.mutation.mutate import ValidSuites, observe, strength, wrong_mutants
 from crosstest.experiments.mutation.records import Strength, Target
@@ -106,3 +111,43 @@ def test_the_curve_is_the_mean_over_choices_of_suites_and_over_tasks(study, tmp_
         {1: 7 / 18, 2: 2 / 3, 3: 3 / 4}, abs=1e-5
     )
     assert list(study.table("test_strength_gaps")["task_id"]) == ["a", "c"]
+
+
+WINDING = """\
+import contextlib
+def f(x):
+    while True:
+        with contextlib.suppress(KeyError):
+            if x == 1:
+                break
+            if any(a > 2 for a in range(x)):
+                return [a for a in range(x)
+                        if a]
+        try:
+            if 1 / x:
+                x -= 1
+        except ZeroDivisionError:
+            return 0
+        finally:
+            x += 0
+    for a in range(x):
+        if a: continue
+    else:
+        x = 2
+"""
+
+
+@pytest.mark.parametrize("argument", [0, 1, 2, 5])
+def test_it_misses_what_a_run_of_coverage_py_misses(runner, tmp_path, argument):
+    (path := tmp_path / "winding.py").write_text(WINDING)
+    real = Coverage(data_file=None, config_file=False, branch=True, include=[str(path)])
+    with real.collect():
+        runpy.run_path(str(path))["f"](argument)
+    real.json_report(outfile=str(tmp_path / "report.json"))
+    (expected,) = json.loads((tmp_path / "report.json").read_text())["files"].values()
+
+    [cell] = runner.cells(task_of(WINDING, ""), WINDING, [f"assert f({argument}) != 9"], details=True).result()
+    flow = ControlFlow(WINDING, "function")
+    assert sorted(set(flow.statements) - flow.statements_run(cell.arcs)) == expected["missing_lines"]
+    assert set(flow.branches) - flow.branches_taken(cell.arcs) == set(map(tuple, expected["missing_branches"]))
+    assert len(flow.branches) == expected["summary"]["num_branches"]
