@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from crosstest.errors import InputError, JobError
+from crosstest.generation.batch_notes import in_flight
 from crosstest.generation.budget import Budget, Meter
 from crosstest.generation.choices import Choices
 from crosstest.generation.models import Model
@@ -29,9 +30,12 @@ from crosstest.store import Shelf
 from crosstest.system.files import digest, write_text
 
 if TYPE_CHECKING:
+    from crosstest.generation.batches.queue import BatchJob
     from crosstest.generation.connection import Connection
 
 __all__ = ["Client", "Job", "MissingReply", "Request", "for_each"]
+
+_BATCHED_AT_ONCE = 200_000  # four full batches
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -55,7 +59,9 @@ class Client:
         self._account = account or Account(model="")
         self._spending = Spending(self._account, job, settings.price)
         self._budget: Budget | None = None
-        self._slots = asyncio.Semaphore(settings.concurrency)
+        slots = _BATCHED_AT_ONCE if settings.batch else settings.concurrency
+        self.at_once = 2 * slots  # the requests to keep asking, so that no slot is ever idle
+        self._slots = asyncio.Semaphore(slots)
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._starting: asyncio.Task[Connection] | None = None
         self._engine = AsyncExitStack()
@@ -159,13 +165,13 @@ class Client:
         value = self._choices.choose(key, values)
         # A reply that sampling bought is not counted again by an experiment, nor by a later point of a sweep.
         shared = value.get("model") in self._account.twins or self._job.follows(value["job"])
-        reply = Reply.model_validate(value)
-        self._usage.add(key, request.purpose, reply, refused=bool(value.get("refused")), shared=shared)
+        reply, refused, batched = Reply.model_validate(value), bool(value.get("refused")), bool(value.get("batched"))
+        self._usage.add(key, request.purpose, reply, refused=refused, shared=shared, batched=batched)
         return reply
 
     async def _fetch(self, request: Request, key: str) -> Reply:
         connection = await self._connection()
-        meter = Meter(request, self._settings, self._spending, self._budget)
+        meter = Meter(request, key, self._settings, self._spending, self._budget)
         async with self._slots:
             try:
                 reply = await connection.complete(request.body(self._settings, key), meter)
@@ -178,8 +184,8 @@ class Client:
                 self._refusals.got_through()
                 if self._watch:
                     await self._watch.check(connection.answers_as)
-                self._put(key, reply, logprobs=request.wants_logprobs(self._settings))
-                self._usage.add(key, request.purpose, reply)
+                self._put(key, reply, logprobs=request.wants_logprobs(self._settings), batched=self._settings.batch)
+                self._usage.add(key, request.purpose, reply, batched=self._settings.batch)
                 self._bought += 1
         # A request that failed stays here, so that its error is collected on leaving.
         del self._in_flight[key]
@@ -213,7 +219,7 @@ class Client:
         await self._take_share(parts)
         if rate := settings.requests_per_minute:
             settings = settings.model_copy(update={"requests_per_minute": rate / parts})
-        connection = await self._engine.enter_async_context(connect(self._store, settings))
+        connection = await self._engine.enter_async_context(connect(self._store, settings, self._batch_job()))
         if self._shelf is None:
             self._open_shelf()
         if settings.origin:
@@ -221,11 +227,29 @@ class Client:
             await self._watch.check()
         return connection
 
+    def _batch_job(self) -> "BatchJob | None":
+        from crosstest.generation.batches.queue import BatchJob
+
+        folder, origin = self._account.folder or self._store.parent, self._settings.origin
+        stem = self._job.file_stem(self._account.model)
+        if self._settings.batch:
+            return BatchJob(folder, stem, origin.mark if origin else "", self._spending, self._budget, self._is_stored)
+        if notes := in_flight(folder, stem):
+            raise InputError(
+                f"{self._account.model} has batches in flight, whose replies would be paid for twice. Run with "
+                f"`batch: true` to collect them. To give them up, delete {notes[0].path(folder).parent.absolute()}."
+            )
+        return None
+
+    def _is_stored(self, key: str) -> bool:
+        values = self._shelf.get(key) if self._shelf else []
+        return any(belongs_to(self._settings.origin, value) for value in values)
+
     async def _take_share(self, parts: int) -> None:
         """Jobs that share a cap or a rate take turns, so that each can have all of it. Replicas have a part each."""
         account, settings = self._account, self._settings
         cap = account.max_cost if settings.price else None
-        if account.folder and (cap or settings.requests_per_minute):
+        if account.folder and (cap or (settings.requests_per_minute and not settings.batch)):
             limit = "cost" if cap else f"rate-{digest(settings.url, settings.model)}"
             share = Share(account.folder, limit, account.file_stem(self._job))
             self._engine.callback(share.release)

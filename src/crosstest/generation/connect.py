@@ -21,6 +21,7 @@ from crosstest.system.files import WORKFLOW, cache_folder, digest
 from crosstest.system.locks import locked
 
 if TYPE_CHECKING:
+    from crosstest.generation.batches.queue import BatchJob
     from crosstest.generation.connection import Connection
 
 _INSIDE = Path(__file__).parent / "engines" / "inside"
@@ -53,13 +54,16 @@ def prepare_engine(store: Path, settings: Model) -> Prepared | None:
 
 
 @asynccontextmanager
-async def connect(store: Path, settings: Model) -> AsyncIterator["Connection"]:
+async def connect(store: Path, settings: Model, batches: "BatchJob | None" = None) -> AsyncIterator["Connection"]:
+    from crosstest.generation.batches.connection import BatchConnection
     from crosstest.generation.connection import Connection
     from crosstest.generation.servers import Server
 
     async with AsyncExitStack() as stack:
         prepared = await asyncio.to_thread(prepare_engine, store, settings)
-        if prepared is None or settings.declaration.launch is None:
+        if batches:
+            connection: Connection = BatchConnection(settings, api_key(settings), batches)
+        elif prepared is None or settings.declaration.launch is None:
             connection = Connection(settings, key=api_key(settings))
         else:
             socket = f"{stack.enter_context(_private_folder())}/socket"

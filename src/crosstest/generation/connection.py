@@ -20,6 +20,7 @@ from crosstest.generation.refusals import TryAgain, Unanswered, Unclear, meaning
 from crosstest.generation.responses import (
     Response,
     Tokens,
+    billed_tokens,
     body_of,
     ending_of,
     flaw_in,
@@ -32,8 +33,6 @@ from crosstest.records.replies import Reply
 
 # Replies are not streamed, and a long one from a busy server can take an hour.
 REPLY_TIMEOUT = 3 * 3600.0
-# Some of the model's text, in a body that need not be whole JSON.
-_WRITTEN = re.compile(r'"(content|text|reasoning|reasoning_content)":\s*"[^"]|"finish_reason":\s*"length"')
 
 log = logging.getLogger(__name__)
 
@@ -87,20 +86,24 @@ class Connection:
         return await self._fitter.complete(body, send)
 
     async def _try(self, body: dict[str, Any], meter: Meter) -> Reply:
-        async with meter.reserving():
-            await self._pacer.turn()
-            field = self._limit_field
-            response = await self._post({field if name == "max_tokens" else name: body[name] for name in body})
-            answer, failure = body_of(response), unwrapped(response)
-            tokens = tokens_in(answer)
-            if any(tokens) or (response.status == 200 and _WRITTEN.search(response.text)):
-                meter.charge(tokens)
+        field = self._limit_field
+        response = await self._exchange({field if name == "max_tokens" else name: body[name] for name in body}, meter)
+        answer, failure = body_of(response), unwrapped(response)
         if failure is None:
-            return self._noting_a_cut(self._whole_reply(response, answer, tokens), body)
+            return self._noting_a_cut(self._whole_reply(response, answer, tokens_in(answer)), body)
         if field == "max_tokens" and re.search("(?i)use .?max_completion_tokens", failure.text):
             self._limit_field = "max_completion_tokens"
             return await self._try(body, meter)
         raise meaning(failure, self._tidy(message_in(failure)), self._name, self._settings, body)
+
+    async def _exchange(self, body: dict[str, Any], meter: Meter) -> Response:
+        """Send a request, and pay for it."""
+        async with meter.reserving():
+            await self._pacer.turn()
+            response = await self._post(body)
+            if (tokens := billed_tokens(response)) is not None:
+                meter.charge(tokens)
+        return response
 
     async def _post(self, body: dict[str, Any]) -> Response:
         try:

@@ -64,6 +64,8 @@ class Model(_AllKeys):
                     raise ValueError(f"`{key}` is for the {other.name} engine. Remove it, or change `engine`.")
         if self.tests and self.tests_from:
             raise ValueError("has both `tests` and `tests_from`. Keep one.")
+        if self.batch and self.replicas > 1:
+            raise ValueError("with `batch`, one job sends every request at once. Remove `replicas`.")
         if self.system is not None and not self.chat:
             raise ValueError("a base model takes no `system` message. Remove it, or replace the `*_base` prompts.")
         return self

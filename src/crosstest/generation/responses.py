@@ -24,6 +24,8 @@ _NAMED_STATUSES = {
     "rate_limit|resource_exhausted|too_many_requests": 429,
     "server_error|api_error|internal|overloaded|unavailable|timeout": 500,
 }
+# Some of the model's text, in a body that need not be whole JSON.
+_WRITTEN = re.compile(r'"(content|text|reasoning|reasoning_content)":\s*"[^"]|"finish_reason":\s*"length"')
 
 
 class Response(NamedTuple):
@@ -67,6 +69,12 @@ def tokens_in(body: dict[str, Any]) -> Tokens:
     prompt, reply, total = (int(count) if isinstance(count, int | float) and count > 0 else 0 for count in counts)
     # Some hosts bill reasoning and count it only in the total.
     return Tokens(prompt, max(reply, total - prompt))
+
+
+def billed_tokens(response: Response) -> Tokens | None:
+    """None if the model wrote nothing, so that the host bills nothing."""
+    tokens = tokens_in(body_of(response))
+    return tokens if any(tokens) or (response.status == 200 and _WRITTEN.search(response.text)) else None
 
 
 def unwrapped(response: Response) -> Response | None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from crosstest.generation.batch_notes import SentRow, in_flight
 from crosstest.generation.models import Model
 from crosstest.generation.responses import Tokens
 from crosstest.records.replies import REFUSALS, Reply
@@ -53,6 +54,7 @@ class Purchases(Usage):
     terms: str = ""  # see `terms_of`; empty in the files of earlier releases
     longest_reply: int = 0  # in tokens
     assumed_cost: float = 0.0  # the most that the tokens can have cost which the host did not count
+    batches: tuple[str, ...] = ()  # those that are counted here
 
 
 def terms_of(settings: Model, max_tokens: int) -> str:
@@ -69,11 +71,15 @@ def total_cost(folder: Path) -> float:
 
 
 def costs_by_job(folder: Path) -> dict[str, float]:
-    """What counts against `max_cost`, by the stem of each job's file."""
-    return {
+    """What counts against `max_cost`, by the stem of each job's file. A batch in flight counts as its most."""
+    flying = in_flight(folder)  # read first, so that a batch that ends meanwhile is not missed
+    costs = {
         path.stem: sum((row.cost or 0) + row.assumed_cost for row in read_view(path, Purchases))
         for path in folder.glob("*.jsonl")
     }
+    for note in flying:
+        costs[note.job] = costs.get(note.job, 0) + note.most
+    return costs
 
 
 class Spending:
@@ -90,11 +96,29 @@ class Spending:
         return self._rows.get(terms, self._nothing)
 
     def add(self, terms: str, tokens: Tokens, assumed_cost: float) -> None:
-        row = self.on(terms).plus(tokens.prompt, tokens.reply, self._price)
-        more = {"longest_reply": max(row.longest_reply, tokens.reply), "assumed_cost": row.assumed_cost + assumed_cost}
-        self._rows[terms] = row.model_copy(update={"terms": terms, **more})
+        self._count(terms, tokens, assumed_cost, self._price)
         if self._urgent or time.monotonic() - self._saved > 2:
             self.save()
+
+    def add_batch(self, name: str, billed: list[tuple[SentRow, Tokens]]) -> float:
+        """Returns the cost that it added, which is none if a run that was killed has counted the batch."""
+        if any(name in row.batches for row in self._rows.values()):
+            return 0.0
+        price, total = self._price.in_batches() if self._price else None, 0.0
+        for row, tokens in billed:
+            cost = price.of(*tokens) if price else 0.0
+            assumed = 0.0 if all(tokens) else max(0.0, row.most - cost)
+            self._count(row.terms, tokens, assumed, price)
+            total += cost + assumed
+        for terms in {row.terms for row, _ in billed}:
+            self._rows[terms] = self.on(terms).model_copy(update={"batches": (*self.on(terms).batches, name)})
+        self.save()
+        return total
+
+    def _count(self, terms: str, tokens: Tokens, assumed_cost: float, price: Price | None) -> None:
+        row = self.on(terms).plus(tokens.prompt, tokens.reply, price)
+        more = {"longest_reply": max(row.longest_reply, tokens.reply), "assumed_cost": row.assumed_cost + assumed_cost}
+        self._rows[terms] = row.model_copy(update={"terms": terms, **more})
 
     def save(self) -> None:
         self._saved = time.monotonic()
@@ -112,8 +136,20 @@ class UsageCount:
         self._seen: set[str] = set()
         self._uncounted: set[str] = set()  # purposes whose cost is unknown, as the host counted no tokens
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._batched: defaultdict[str, Counter[str]] = defaultdict(
+            Counter
+        )  # the part of the tokens that came in batches
 
-    def add(self, key: str, purpose: str, reply: Reply, *, refused: bool = False, shared: bool = False) -> None:
+    def add(
+        self,
+        key: str,
+        purpose: str,
+        reply: Reply,
+        *,
+        refused: bool = False,
+        shared: bool = False,
+        batched: bool = False,
+    ) -> None:
         if key not in self._seen:
             self._seen.add(key)
             self.answered += not (refused or reply.missing)
@@ -126,18 +162,20 @@ class UsageCount:
                     reply_tokens=reply.reply_tokens,
                     refused=int(refused or reply.finish_reason in REFUSALS),
                 )
+                if batched:
+                    self._batched[purpose].update(prompt_tokens=reply.prompt_tokens, reply_tokens=reply.reply_tokens)
                 if reply.text and not (reply.prompt_tokens or reply.reply_tokens):
                     self._uncounted.add(purpose)
 
     def rows(self) -> list[Usage]:
         return [
-            Usage(
-                **self._names,
-                purpose=purpose,
-                **counts,
-                cost=self._price.of(counts["prompt_tokens"], counts["reply_tokens"])
-                if self._price and purpose not in self._uncounted
-                else None,
-            )
+            Usage(**self._names, purpose=purpose, **counts, cost=self._cost(purpose))
             for purpose, counts in sorted(self._counts.items())
         ]
+
+    def _cost(self, purpose: str) -> float | None:
+        if self._price is None or purpose in self._uncounted:
+            return None
+        batched = self._batched[purpose]
+        parts = ((self._price, self._counts[purpose] - batched), (self._price.in_batches(), batched))
+        return sum(price.of(tokens["prompt_tokens"], tokens["reply_tokens"]) for price, tokens in parts)

@@ -50,7 +50,7 @@ def sample(
         async with client:
             await client.start()
             with progress(f"Sampling {model} on {dataset}", len(missing)) as advance:
-                await for_each(missing, ask, at_once=2 * settings.concurrency)
+                await for_each(missing, ask, at_once=client.at_once)
 
     # Replies pass through the store one at a time: together they can be larger than memory.
     def samples() -> Iterator[Sample]:

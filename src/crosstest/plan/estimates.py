@@ -40,6 +40,7 @@ def print_requests(study: Study, folder: Folder, rows: list[Estimate]) -> None:
     for row in rows:
         prompt, reply, measured = _tokens(study, folder, row)
         price, tokens = study.models[row.model].price, (round(row.requests * prompt), round(row.requests * reply))
+        price = price.in_batches() if price and study.models[row.model].batch else price
         cost = price.of(*tokens) if price else 0.0
         said = f": {'about' if measured else 'at most'} {_amounts(*tokens, cost)}" if row.requests else ""
         print(f"{row.requests:>12,}  {row.stage} {row.model} on {row.dataset}{said}")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from crosstest.display.text import counted, visible
+from crosstest.generation.batch_notes import in_flight
 from crosstest.generation.spending import spent
 from crosstest.plan.estimates import still_to_ask
 from crosstest.plan.launch import failures
@@ -31,6 +32,10 @@ def describe(folder: Folder) -> Iterator[str]:
     costs = [row.cost for row in bought if row.cost is not None]
     cost = f", cost {sum(costs):,.4g}{f' of {study.max_cost:g}' if study.max_cost else ''}" if costs else ""
     yield f"So far: {counted(requests, 'request')}, {prompts:,} prompt tokens, {replies:,} reply tokens{cost}"
+    if flying := in_flight(folder.spending):
+        waiting, most = sum(len(note.rows) for note in flying), sum(note.most for note in flying)
+        batches = "1 batch" if len(flying) == 1 else f"{len(flying):,} batches"
+        yield f"In flight: {counted(waiting, 'request')} in {batches}" + (f", cost at most {most:,.4g}" if most else "")
     if assumed := sum(row.assumed_cost for row in bought):
         yield f"The host did not count the tokens of some replies, which can have cost up to {assumed:,.4g} more."
     if finished and (missing := missing_replies(study, folder)):

@@ -20,6 +20,9 @@ class Price(Section):
     def of(self, prompt_tokens: float, reply_tokens: float) -> float:
         return (prompt_tokens * self.prompt + reply_tokens * self.reply) / 1e6
 
+    def in_batches(self) -> "Price":
+        return Price(prompt=self.prompt / 2, reply=self.reply / 2)
+
 
 class Usage(Record):
     dataset: str

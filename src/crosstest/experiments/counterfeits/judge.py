@@ -65,7 +65,7 @@ def judge(
         async with client:
             await client.start()
             with progress(f"Judging by {model} on {dataset}", len(missing)) as advance:
-                await for_each(missing, ask, at_once=2 * settings.concurrency)
+                await for_each(missing, ask, at_once=client.at_once)
 
     judged, recorded = [], set[Future[str]]()
     with Runner(store, execution) as runner:

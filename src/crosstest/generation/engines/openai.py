@@ -18,6 +18,8 @@ class OpenAIKeys(Section):
     """`openai`: the server's base URL."""
     key_variable: str | None = None
     """`openai`: the environment variable that holds the API key."""
+    batch: bool = False
+    """`openai`: send requests through the host's batch API, at half of `price`. A batch can take a day."""
 
     @field_validator("url")
     @classmethod

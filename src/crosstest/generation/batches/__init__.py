@@ -1,0 +1,1 @@
+"""`batch: true`: sending requests through an OpenAI-style batch API."""
