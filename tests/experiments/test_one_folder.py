@@ -16,8 +16,11 @@ WORDS = {
     "pick": r"picks\.jsonl|picks_file",
     "theory": "theory",
 }
-# A column of task files, a public file of samples, and a shipped study have such names too.
-OTHER_THINGS = r"counterfeit_rule|CounterfeitRule|counterfeit_humaneval\w+|counterfeit-code|paper or counterfeits"
+# A column of task files, a public file of samples, a shipped study, a paper and a flag of Java's have such names too.
+OTHER_THINGS = (
+    r"counterfeit_rule|CounterfeitRule|counterfeit_humaneval\w+|counterfeit-code|paper or counterfeits"
+    r"|The Counterfeit Conundrum|UnlockDiagnosticVMOptions"
+)
 
 
 def files_outside(name):

@@ -120,7 +120,7 @@ class Results:
         return pd.DataFrame(parts) if parts else pd.DataFrame(columns=[*_PLACE[:3], "selector", "k", "pass_at_k"])
 
     def rounds(self) -> pd.DataFrame:
-        """A row for each round of each trajectory, with its program's result on the hidden test."""
+        """A row for each round of feedback on each task, with its program's result on the hidden test."""
         parts = self.study.parts("frames")
         rows = [row for part, settings in parts for row in part.rounds(self.study, settings, self.folder)]
         arm = ["feedback", "order", "memory", "strategy"]
