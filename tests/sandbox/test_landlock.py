@@ -9,6 +9,7 @@ import pytest
 
 from crosstest.errors import JobError
 from crosstest.harness.process import landlock
+from crosstest.harness.python import failures
 from crosstest.judge.runner import Runner
 from crosstest.records.tasks import Task
 from crosstest.sandbox.containers import apptainer, launchers
@@ -97,6 +98,11 @@ def test_the_users_files_and_processes_are_out_of_reach(run, bystander, tmp_path
 def test_ordinary_work_is_as_in_a_container(run, line):
     cell = run(line)
     assert cell.verdict == "passed", cell.message
+
+
+@pytest.mark.parametrize("folder", ["/tmp", "/scratch/ada/crosstest-0123456789ab/tmp", "/crosstest-0123456789ab/var"])
+def test_a_message_does_not_say_where_scratch_was(folder):
+    assert failures._scrub(f"No file '{folder}/a.txt'") == "No file '<scratch>'"
 
 
 @needs_landlock

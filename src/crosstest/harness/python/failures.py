@@ -12,6 +12,7 @@ from .rewriting import APART
 
 globals()["__builtins__"] = dict(vars(builtins))
 
+_LANDLOCK_SCRATCH = re.compile(r"/(?:[^\s'\"(]*/)?crosstest-[0-9a-f]{12}/(?:tmp|var)\b")
 _PATH = re.compile(r"/(?:var/)?tmp/[^\s'\",)]*|/[^\s'\"(]*/lib/python3[.\d]*/(?:site-packages/)?")
 _LINE, _FRAMES, _EXPLANATION = 200, 6, 1200
 
@@ -120,6 +121,8 @@ def _scrub(text: str) -> str:
     text = text.replace("__main__.", "program.").replace(APART, "")
     if "0x" in text or "id=" in text:
         text = ADDRESS.sub("", text)
+    if "/crosstest-" in text:
+        text = _LANDLOCK_SCRATCH.sub("/tmp", text)
     return _PATH.sub(lambda found: "<scratch>" if "tmp/" in found[0] else "", text) if "/" in text else text
 
 
