@@ -43,7 +43,7 @@ class Mutant(NamedTuple):
     change: str
 
 
-class _Place(NamedTuple):
+class _NodePlace(NamedTuple):
     """Where a node hangs in its tree."""
 
     parent: ast.AST
@@ -75,24 +75,24 @@ def mutants_of(program: str, seed: str) -> Iterator[Mutant]:
             yield Mutant(source, place.node.lineno, f"{before} becomes {after}")
 
 
-def _is_operand(place: _Place) -> bool:
+def _is_operand(place: _NodePlace) -> bool:
     """A constant alone would not say which of its line's constants is meant."""
     return isinstance(place.node, ast.Constant) and isinstance(place.parent, ast.expr)
 
 
-def _places(parent: ast.AST) -> Iterator[_Place]:
+def _places(parent: ast.AST) -> Iterator[_NodePlace]:
     """All but annotations and docstrings, which do not change a result."""
     if isinstance(parent, ast.Expr) and isinstance(parent.value, ast.Constant):
         return
     for field, value in ast.iter_fields(parent):
         for position, node in enumerate(value) if isinstance(value, list) else [(None, value)]:
             if isinstance(node, ast.AST) and field not in _ANNOTATIONS:
-                yield _Place(parent, field, position, node)
+                yield _NodePlace(parent, field, position, node)
                 if not isinstance(node, ast.pattern):  # most changes there would not compile
                     yield from _places(node)
 
 
-def _replacements(place: _Place) -> Iterator[ast.AST]:
+def _replacements(place: _NodePlace) -> Iterator[ast.AST]:
     match node := place.node:
         case ast.BinOp() | ast.AugAssign() | ast.BoolOp():
             yield from (_with(node, op=other()) for other in _REPLACEMENTS.get(type(node.op), ()))
