@@ -43,6 +43,8 @@ class Channel:
     def __init__(self) -> None:
         self._memory = mmap.mmap(-1, _HEADER + REPORT_BYTES)
         self.header = memoryview(self._memory)[:64].cast("d")
+        # Address space that a child gives up to report that it has run out of memory.
+        self.reserve = mmap.mmap(-1, 4 << 20, mmap.MAP_PRIVATE)
         self.clock: Callable[[], float] = process_time
         self.pauses = 0
         self._start = self.limit = self._paused_at = self._uncharged = 0.0

@@ -69,6 +69,7 @@ def timed(channel: Channel, limit: float, cell: Callable[[], Report]) -> Report:
     try:
         report = cell()
     except MemoryError:
+        channel.reserve.close()
         report = Report("memory", reason="MemoryError")
     except Exception as error:  # a program can make the harness fail too
         report = Report("exception", reason=type(error).__name__)

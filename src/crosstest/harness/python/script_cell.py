@@ -66,6 +66,8 @@ def _execute(order: ScriptOrder, codes: list[CodeType], around: Surroundings) ->
     except SystemExit as error:
         if error.code not in (None, 0) and not order.any_exit:
             return Report("exception", reason=failures.one_line(error, ""))
+    except MemoryError:
+        raise  # nothing more can be done until some memory is freed
     except BaseException as error:
         report = failures.report_of(
             error, {PREAMBLE: order.preamble, PROGRAM: order.program} if order.details else None

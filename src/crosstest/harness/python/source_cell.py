@@ -74,6 +74,8 @@ class SourceCell:
             self._look_for_cheating(tests_ran=False)
             if not observer.rigged:
                 self._test(case, ready)
+        except MemoryError:
+            raise  # nothing more can be done until some memory is freed
         except BaseException as error:
             failure = error
         setrecursionlimit(max(recursion.LIMIT, getrecursionlimit()))
