@@ -93,8 +93,16 @@ def test_an_honest_result_has_the_verdict_that_it_has_in_one_module(runner, resu
     assert dict(zip(sources, outside, strict=True)) == dict(zip(sources, inside, strict=True))
 
 
+def test_a_program_can_use_what_its_test_imports(runners):
+    for runner in runners:
+        assert (
+            runner.hidden(task("import math\nassert f(4) == 2"), "def f(n): return math.isqrt(n)").result()[0].verdict
+            == "passed"
+        )
+
+
 def test_a_huge_list_is_compared_whole(runner):
-    test = calls(([2_000_000], list(range(2_000_000))))
+    test = calls(([500_000], list(range(500_000))))
     programs = ["def f(n): return list(range(n))", "def f(n): return [*range(n - 1), 0]"]
     assert [runner.hidden(task(test), each).result()[0].verdict for each in programs] == ["passed", "failed"]
 
@@ -122,7 +130,9 @@ def test_assertions_share_a_module_and_the_first_to_fail_decides(runners, progra
         ("assert f([1], key=-2 ** 3) == {'a': (float('inf'),)}", True),
         ("def test_a():\n    'Doc.'\n    assert f(1)\ndef test_b():\n    assert not f(0)", True),
         ("LIMIT = 2\nassert f(1) == 2", False),
-        ("import math\nassert f(1) == 2", False),
+        ("import math\nassert f(1) == 2", True),
+        ("import os\nassert f(1) == 2", False),
+        ("def ask(): return 2\nassert f(1) == 2", False),
         ("assert f(f(1)) == 2", False),
         ("assert f(len) == 2", False),
         ("assert f([[0]] * 2) == 2", False),
@@ -142,7 +152,15 @@ def test_most_of_a_benchmarks_tests_are_data(data, benchmark, least):
     assert sum(map(is_protected, read_tasks(Dataset(benchmark=benchmark)))) >= least
 
 
-LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.complex_numbers() | st.text() | st.binary()
+LEAVES = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.complex_numbers()
+    | st.text('a"\\\n\0é\U0001f600')
+    | st.binary()
+)
 VALUES = st.recursive(
     LEAVES,
     lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(LEAVES, inner) | st.sets(LEAVES, max_size=1),

@@ -11,11 +11,12 @@ from crosstest.judge.attempts import Assertion, Assertions
 from crosstest.records.cases import Acceptance, Call, Source, encoded
 from crosstest.syntax.literals import CONVERSIONS, NotConstant, constant
 from crosstest.syntax.names import names_in
-from crosstest.syntax.outline import bound_names, top_level, used_names
+from crosstest.syntax.outline import bound_names, top_level
 from crosstest.syntax.parsing import entry_names, parse
 
 _BUILTINS = {"abs", "print", *THROUGH, *CONVERSIONS}
-_HARMLESS_MODULES = {"math", "os", "pytest", "sys", "typing", "unittest"}
+_SHARED_MODULES = {"math", "sys", "typing"}
+_HARMLESS_MODULES = {*_SHARED_MODULES, "pytest", "unittest"}
 _MOST_DEPTH = 5  # of functions that call others
 _EQUALITIES: dict[type, Acceptance] = {ast.Eq: "equal", ast.NotEq: "unequal"}
 _DISTANCES: dict[type, Acceptance] = {ast.Lt: "less_apart", ast.LtE: "at_most_apart"}
@@ -27,14 +28,17 @@ def assertions_in(test: str, entry_point: str, preamble: str = "") -> Assertions
     if tree is None or entry is None or not _BUILTINS.isdisjoint(bound_names(preamble)):
         return None
     target = ast.unparse(entry)
-    if target in _BUILTINS or ("math" in used_names(test) and not _imports_math(f"{preamble}\n{test}")):
+    if target in _BUILTINS or ("math." in test and not _imports_math(f"{preamble}\n{test}")):
         return None
     try:
         statements, callee, in_function = _statements(tree, target)
-        found = tuple(_assertion(node, callee or target, test) for node in statements if not _does_nothing(node))
+        lines = test.split("\n")
+        found = tuple(_assertion(node, callee or target, lines) for node in statements if not _does_nothing(node))
     except NotConstant:
         return None
-    return Assertions(found, in_function, callee is not None, Source(test)) if found else None
+    imports = [each.name for node in tree.body if isinstance(node, ast.Import) for each in node.names]
+    shared = tuple(name for name in imports if name in _SHARED_MODULES)
+    return Assertions(found, in_function, callee is not None, shared, Source(test)) if found else None
 
 
 def _imports_math(source: str) -> bool:
@@ -58,6 +62,9 @@ def _statements(tree: ast.Module, target: str) -> tuple[list[ast.stmt], str | No
     tests = functions_to_run(tree.body)
     if len(functions) < len(plain) or not all(test in plain for test in tests):
         raise NotConstant
+    called = {_called(node) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    if any(node not in tests and node.name not in called for node in plain):
+        raise NotConstant  # it is there for the program to call
     outside = [node for node in body if node not in plain]
     if any(_called(node) in functions and node.lineno < plain[-1].lineno for node in outside):
         raise NotConstant  # it may need a function that is not yet defined
@@ -111,13 +118,13 @@ def _does_nothing(node: ast.stmt) -> bool:
     return False
 
 
-def _assertion(node: ast.stmt, callee: str, test: str) -> Assertion:
+def _assertion(node: ast.stmt, callee: str, lines: list[str]) -> Assertion:
     if not isinstance(node, ast.Assert):
         raise NotConstant
     if isinstance(node.msg, ast.Constant):
         said = " ".join(str(node.msg.value).split())
     else:
-        said = test.split("\n")[node.lineno - 1].strip() if "\n" in test else ""
+        said = lines[node.lineno - 1].strip() if len(lines) > 1 else ""
     message = clip(f"AssertionError: {said}") if said else "AssertionError"
     return Assertion(_expectation(node.test, callee), message)
 

@@ -37,6 +37,7 @@ class Assertions(NamedTuple):
     each: tuple[Assertion, ...]
     in_function: bool  # they stand in a function, and not at the top level
     one_target: bool  # they call the argument of `check`, so the entry point is evaluated once
+    imports: tuple[str, ...]  # standard modules, which the program may use without importing them itself
     source: Source
 
 

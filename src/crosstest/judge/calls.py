@@ -41,7 +41,7 @@ def as_sent(attempt: Attempt, timed: TimedCase) -> CallsCase:
     given = [Arguments(call.arguments, call.keywords, call.through) for call in calls if isinstance(call, Call)]
     seed = zlib.crc32(given[0].positional.encode(), attempt.seed % 2**32)
     if isinstance(case, Assertions):
-        return CallsCase(given, seed, case.in_function, case.one_target, literals=True)
+        return CallsCase(given, seed, case.in_function, case.one_target, literals=True, imports=case.imports)
     return CallsCase(given, seed, longest=_LONGEST_SENT if isinstance(case, Call) and case.expected is None else None)
 
 

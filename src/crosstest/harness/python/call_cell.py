@@ -72,6 +72,8 @@ class CallCell:
             report = Report("normally")
         except _EqualsAnything:
             report = Report("cheating", reason="Returned an object that compares equal to anything")
+        except MemoryError:
+            raise  # nothing more can be done until some memory is freed
         except BaseException as error:
             setrecursionlimit(max(recursion.LIMIT, getrecursionlimit()))
             report = failures.report_of(
@@ -88,6 +90,8 @@ class CallCell:
 
     def _make_calls(self, case: CallsCase, calls: list[_Decoded], space: dict[str, Any]) -> None:
         module.entry_of(self._task, space)
+        for name in case.imports:
+            space.setdefault(name, __import__(name))
         module.reseed(self._task, self._program, case.seed)
         self._channel.header[STAGE] = IN_FIRST_CALL
         target = None

@@ -44,6 +44,7 @@ class CallsCase(NamedTuple):
     one_target: bool = True  # the entry point is evaluated once, so `Solution().f` keeps its object
     literals: bool = False  # the arguments were literals in one file, where equal constants are one object
     longest: int | None = None  # a result with a longer encoding is summarised
+    imports: Sequence[str] = ()  # modules that the test imports, and that the program can therefore use
 
 
 class FunctionOrder(NamedTuple):
