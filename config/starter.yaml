@@ -7,7 +7,7 @@ models:
     engine: transformers
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     extra: {stop: ["\n```\n"]} # it would go on to explain its code
-sampling: {programs: 8, suites: 5, temperature: 0.8, max_tokens: 128}
+sampling: {programs: 8, suites: 5, temperature: 0.8, max_tokens: 400}
 prompts:
   # Shown a `def`, so small a model implements it, whatever it is asked.
   suite: |-
