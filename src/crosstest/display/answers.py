@@ -16,7 +16,7 @@ MOST_NAMED = 4  # with more datasets and models than this, an answer sums up
 _BEATS, _BEHIND, _OPEN = "beats", "is behind", "cannot be told from"
 
 
-class Answer(NamedTuple):
+class StudyAnswer(NamedTuple):
     question: str
     table: Table  # that the rows come from
     rows: pd.DataFrame

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from crosstest.display.answers import Answer
+from crosstest.display.answers import StudyAnswer
 from crosstest.display.listings import Listing
 from crosstest.records.tables import Table
 
@@ -56,7 +56,7 @@ class ReportSection:
     # What a reader must know before comparing scores. It is said here, and at the top of the page.
     # It is given the experiment's own section of the study, which is None if the study does not run it.
     notices: Callable[[Any, Tables], Iterable[str]] = lambda settings, tables: ()
-    answers: Callable[[Tables], Iterable[Answer]] = lambda tables: ()  # for the top of the page
+    answers: Callable[[Tables], Iterable[StudyAnswer]] = lambda tables: ()  # for the top of the page
     needed: Callable[[Tables], bool] = lambda tables: True  # on the page; its files are written anyway
     stages: tuple[str, ...] = ("sample",)  # whose replies its scores rest on
 

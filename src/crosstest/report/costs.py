@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from crosstest.display.answers import MOST_NAMED, Answer
+from crosstest.display.answers import MOST_NAMED, StudyAnswer
 from crosstest.display.listings import number_format
 from crosstest.display.sections import Tables
 from crosstest.display.text import counted
@@ -14,7 +14,7 @@ _TOTAL = "in all"
 _SUMMED = ["requests", "prompt_tokens", "reply_tokens", "cost"]
 
 
-def costs(tables: Tables) -> Iterator[Answer]:
+def costs(tables: Tables) -> Iterator[StudyAnswer]:
     """A model's rows of usage.csv, summed over the datasets, and then their total."""
     usage, parts = tables[USAGE.name].astype({"cost": float}), []
     for model, rows in usage[usage["requests"] > 0].groupby("model", sort=False):
@@ -22,7 +22,7 @@ def costs(tables: Tables) -> Iterator[Answer]:
             sums = {name: some[name].sum(skipna=False) for name in _SUMMED}
             parts.append({"model": model, "purpose": purpose, **sums})
     if parts:
-        yield Answer("What did each model cost in all?", USAGE, pd.DataFrame(parts), _say)
+        yield StudyAnswer("What did each model cost in all?", USAGE, pd.DataFrame(parts), _say)
 
 
 def _say(rows: pd.DataFrame) -> Iterator[str]:

@@ -17,7 +17,7 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from crosstest.analysis.claims import MIN_TASKS
-from crosstest.display.answers import Answer
+from crosstest.display.answers import StudyAnswer
 from crosstest.display.figure_files import save_figure
 from crosstest.display.latex import paper_source
 from crosstest.display.listings import Layout, Listing, lay_out
@@ -164,7 +164,7 @@ def _in_study_order(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     )
 
 
-def _shown_answer(answer: Answer, same: tuple[str, ...]) -> _ShownAnswer:
+def _shown_answer(answer: StudyAnswer, same: tuple[str, ...]) -> _ShownAnswer:
     listing = Listing(answer.table)
     return _ShownAnswer(answer.question, answer.sentences, _ShownTable(listing, lay_out(listing, answer.rows, same)))
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from crosstest.display.answers import MOST_NAMED, Answer, amount, tally, tested, verdict
+from crosstest.display.answers import MOST_NAMED, StudyAnswer, amount, tally, tested, verdict
 from crosstest.display.sections import Tables, featured_selector
 from crosstest.experiments.backprompting.figures import with_arms
 from crosstest.experiments.backprompting.tables import GAIN
 
 
-def feedback(tables: Tables) -> Iterator[Answer]:
+def feedback(tables: Tables) -> Iterator[StudyAnswer]:
     if (table := tables.get(GAIN.name)) is None or table.empty:
         return
     # `oracle` is no usable selector, and `random` would leave an arm's feedback unused.
@@ -18,7 +18,7 @@ def feedback(tables: Tables) -> Iterator[Answer]:
     by_tokens = rows[rows["matched"] == "tokens"]
     if len(rows := by_tokens if len(by_tokens) else rows):
         question = f"Does feedback beat sampling at equal {rows['matched'].iloc[0]}?"
-        yield Answer(question, GAIN, tested(rows), _say)
+        yield StudyAnswer(question, GAIN, tested(rows), _say)
 
 
 def _say(rows: pd.DataFrame) -> Iterator[str]:

@@ -4,27 +4,27 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from crosstest.display.answers import MOST_NAMED, Answer, Row, amount, percent, tally, tested, verdict
+from crosstest.display.answers import MOST_NAMED, Row, StudyAnswer, amount, percent, tally, tested, verdict
 from crosstest.display.sections import Tables, featured_selector
 from crosstest.display.text import counted
 from crosstest.experiments.selection.tables import DIFFERENCES, SELECTION
 
 
-def models(tables: Tables) -> Iterator[Answer]:
+def models(tables: Tables) -> Iterator[StudyAnswer]:
     if len(rows := _differences(tables).query("model != baseline_model and selector == 'random'")):
-        yield Answer("Which model is better?", DIFFERENCES, tested(rows), _say_differences)
+        yield StudyAnswer("Which model is better?", DIFFERENCES, tested(rows), _say_differences)
     scores = tables[SELECTION.name]
     if len(rows := scores[(scores["k"] == scores["k"].min()) & (scores["selector"] == "random")]):
-        yield Answer("How often is a random pick correct?", SELECTION, rows, _say_scores)
+        yield StudyAnswer("How often is a random pick correct?", SELECTION, rows, _say_scores)
 
 
-def selectors(tables: Tables) -> Iterator[Answer]:
+def selectors(tables: Tables) -> Iterator[StudyAnswer]:
     rows = _differences(tables).query("model == baseline_model").drop(columns="baseline_model")
     changed = rows[(rows["selector"] != "oracle") & (rows["difference"] != 0)]
     pairs = changed[["dataset", "model"]].drop_duplicates()
     if len(rows := rows.merge(pairs)):
         rows = tested(rows, counts=rows["selector"] != "oracle")
-        yield Answer("How much does selection add to a random pick?", DIFFERENCES, rows, _say_gains)
+        yield StudyAnswer("How much does selection add to a random pick?", DIFFERENCES, rows, _say_gains)
 
 
 def _differences(tables: Tables) -> pd.DataFrame:
