@@ -51,7 +51,7 @@ def with_arms(table: pd.DataFrame) -> pd.DataFrame:
     """The table with one `arm` column in place of the arm's settings."""
     settings = list(ArmName._fields)
     named = table.drop(columns=settings)
-    arms = [ArmName(*arm).label for arm in table[settings].fillna("").itertuples(index=False)]
+    arms = [ArmName(*arm).label for arm in table[settings].astype("string").fillna("").itertuples(index=False)]
     named.insert(list(table.columns).index("feedback"), "arm", arms)
     return named
 
