@@ -44,11 +44,11 @@ def test_the_paths_that_a_page_names_exist(page):
 
 def test_the_pages_that_the_source_names_exist():
     sources = [*ROOT.glob("src/**/*.py"), *ROOT.glob("rules/*"), *ROOT.glob("config/**/*.yaml"), ROOT / "Snakefile"]
-    links = {link for source in sources for link in re.findall(r"docs/\w+\.md(?:#[\w-]+)?", source.read_text())}
+    links = {link for source in sources for link in re.findall(r"docs/[\w-]+\.md(?:#[\w-]+)?", source.read_text())}
     assert links
     assert [link for link in links if not leads_somewhere(link, ROOT / "README.md")] == []
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\]\(docs/(\w+\.md)", (ROOT / "README.md").read_text()))
+    listed = set(re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
     assert listed == {page.name for page in ROOT.glob("docs/*.md")}
