@@ -7,6 +7,8 @@ from crosstest.datasets.settings import Dataset
 from crosstest.experiments import EXPERIMENTS
 from crosstest.experiments.backprompting.views import trajectories_file
 from crosstest.experiments.counterfeits.views import judgements_file, sets_file
+from crosstest.experiments.mutation.views import strengths_file
+from crosstest.experiments.questions.views import dialogues_file
 from crosstest.generation.spending import Account
 from crosstest.plan import targets
 from crosstest.records.cases import Call, CallTest, encoded
@@ -25,6 +27,8 @@ def call(name, folder, **given):
         "tested": True,
         "tests_from": [],
         "judged": [],
+        "every_input": False,
+        "given": None,
         "account": Account(model=given.get("model", "")),
     } | given
     return stage(**{key: given[key] for key in inspect.signature(stage).parameters})
@@ -41,13 +45,15 @@ def on_pair(name, folder, dataset, model="m", **given):
     return call(name, folder, **paths | {"dataset": dataset, "model": model} | given)
 
 
-def scoring(name, folder, pairs=(), selection=None, judging=(), points=None):
+def scoring(name, folder, pairs=(), selection=None, judging=(), points=None, settings=None):
     (experiment,) = (each for each in EXPERIMENTS if each.name == name)
     views = {
         "matrices": Folder.matrices,
         "replies": Folder.replies,
         "trajectories": trajectories_file,
         "sets": sets_file,
+        "dialogues": dialogues_file,
+        "strengths": strengths_file,
     }
     call(
         f"experiments.{name}.{experiment.rule}",
@@ -61,6 +67,7 @@ def scoring(name, folder, pairs=(), selection=None, judging=(), points=None):
         own_scores=folder.own_scores,
         baseline=pairs[0][1] if pairs else None,
         points=points or {},
+        settings=settings,
     )
     return [table.name for table in experiment.tables]
 

@@ -3,11 +3,12 @@ import pytest
 from crosstest.extraction.programs import extract_program
 from crosstest.extraction.reasoning import finished_text, without_drafts
 from crosstest.extraction.suites import extract_suite, whole_lines
+from crosstest.records.cases import ScriptTest
 from crosstest.records.replies import Reply, Sample
 from crosstest.records.tasks import Task
 
 TASK = Task(task_id="t", prompt="Write area(a, b).", entry_point="area", test="assert area(2, 3) == 6")
-SCRIPT = Task(task_id="s", prompt="Print the product.", entry_point="run", test="", kind="script")
+SCRIPT = Task(task_id="s", prompt="Print the product.", entry_point="run", test=ScriptTest(cases=[], count=0))
 CODE = "def area(a, b):\n    return a * b\n"
 BLOCK = f"```python\n{CODE}```\n"
 WRONG = BLOCK.replace("*", "+")

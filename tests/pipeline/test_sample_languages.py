@@ -49,9 +49,12 @@ def test_a_file_for_another_language_is_refused(tmp_path, others, pythons):
         check(tmp_path, others, pythons)
 
 
-def test_a_row_that_names_another_language_is_refused(tmp_path):
-    with pytest.raises(InputError, match="has the language 'Java'"):
-        check(tmp_path, 0, 1, lang="Java")
+@pytest.mark.parametrize(
+    ("language", "message"), [("Java", "is Java, but t of mine asks for Python"), ("Rust", "has the language 'Rust'")]
+)
+def test_a_row_that_names_another_language_is_refused(tmp_path, language, message):
+    with pytest.raises(InputError, match=message):
+        check(tmp_path, 0, 1, lang=language)
 
 
 @pytest.mark.parametrize(("others", "pythons", "fields"), [(1, 1, {}), (5, 95, {}), (3, 0, {"language": "python"})])

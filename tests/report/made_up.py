@@ -10,8 +10,13 @@ from crosstest.experiments.backprompting.records import Round, Trajectory
 from crosstest.experiments.backprompting.views import backprompted, trajectories_file
 from crosstest.experiments.counterfeits.records import Judgement, Specimen
 from crosstest.experiments.counterfeits.views import judgements_file, judging, sets_file
+from crosstest.experiments.mutation.records import MEASURES, Strength, Target
+from crosstest.experiments.mutation.views import strengths_file
+from crosstest.experiments.questions.records import Dialogue, Exchange
+from crosstest.experiments.questions.views import dialogues_file
 from crosstest.plan import targets
-from crosstest.records.cells import Matrix, Outcome
+from crosstest.records.cases import Call
+from crosstest.records.cells import InputResults, Matrix, Outcome
 from crosstest.records.replies import Reply, Sample
 from crosstest.records.tasks import Example, Task
 from crosstest.records.views import write_view
@@ -103,6 +108,9 @@ def score(folder, study, everything=False):
         tables += stages.score_rounds(folder, backprompted(study, study.backprompting), study.selection)
     if study.counterfeits:
         tables += stages.score_counterfeits(folder, study.pairs, judging(study, study.counterfeits), study.selection)
+    for name in ("fuzzing", "questions", "mutation"):
+        if settings := getattr(study, name):
+            tables += stages.scoring(name, folder, study.pairs, study.selection, settings=settings)
     return tables + stages.join_claims(folder, targets.claiming(study))
 
 
@@ -150,13 +158,39 @@ def random_folder(root, study, tasks=6, programs=4):
                     skills = [skill + (0.35 if oracle else 0.1) * (1 - 0.7**number) for number in range(count)]
                     played = random_matrix(chance, task_id, seed, skills, 0 if oracle else count)
                     trajectories.append(trajectory(played, arm, tokens=500 if oracle else 900))
+        if study.fuzzing:
+            matrices = [_with_a_new_input(one) for one in matrices]
         write_pair(folder, pair, matrices, trajectories)
+        if study.questions:
+            write_view(dialogues_file(folder, *pair), [_dialogue(one) for one in matrices])
+        if study.mutation:
+            write_view(strengths_file(folder, *pair), [_strength(one) for one in matrices])
         sets[pair] = [specimen for one in matrices for specimen in _set_of(one)]
         write_view(sets_file(folder, *pair), sets[pair])
     for dataset, judge in judging(study, study.counterfeits):
         asked = [(pair[1], one) for pair in study.pairs if pair[0] == dataset for one in sets[pair]]
         write_view(judgements_file(folder, dataset, judge), [_judgement(chance, *question) for question in asked])
     return folder
+
+
+def _with_a_new_input(matrix):
+    """The correct programs agree on it, and each wrong one gives its own result."""
+    results = ["14" if outcome.passed else f"-{at}" for at, outcome in enumerate(matrix.hidden)]
+    return matrix.model_copy(update={"new_inputs": [InputResults.of(Call("[7]"), 0, results, results)]})
+
+
+def _dialogue(matrix):
+    """One question, which leaves the first program and the correct ones."""
+    left = [at for at, outcome in enumerate(matrix.hidden) if outcome.passed or at == 0]
+    asked = Exchange(call="f(1)", answer="2", in_hidden_test=matrix.task_id.endswith("0"), remaining=left)
+    return Dialogue(task_id=matrix.task_id, seed=matrix.seed, exchanges=[asked])
+
+
+def _strength(matrix):
+    """For each measure, targets that none, one and all of the suites reach."""
+    suites = len(matrix.suites)
+    reached = [Target(measure=name, line=2, what="x + 1", suites=n) for name in MEASURES for n in (0, 1, suites)]
+    return Strength(task_id=matrix.task_id, seed=matrix.seed, suites=suites, missing_suites=0, targets=reached)
 
 
 def _set_of(matrix):

@@ -40,8 +40,13 @@ def tables(tmp_path_factory):
     }
     settings = {
         "backprompting": {"rounds": 3, "arms": [PAPER_ARMS[0], PAPER_ARMS[-1]]},
-        "selection": {"selectors": ["random", "last", "codet_soft", "codet_hard", "mbr_soft", "oracle"]},
+        "selection": {
+            "selectors": ["random", "last", "codet_soft", "codet_hard", "mbr_soft", "mbr_output_soft", "oracle"]
+        },
         "counterfeits": {},
+        "fuzzing": {},
+        "questions": {},
+        "mutation": {},
     }
     study = made_up.Study(datasets={name: {"benchmark": "starter"} for name in ("d", "dx")}, models=models, **settings)
     return scored(tmp_path_factory.mktemp("everything"), study, tasks=4, programs=4)
@@ -133,7 +138,7 @@ def test_arms_are_compared_with_sampling_like_for_like():
     arms = {"none": ("random", "codet_soft"), "self": ("last", "random", "codet_soft"), "oracle": ("last", "oracle")}
     scores = {"random": 0.1, "last": 0.2, "codet_soft": 0.3, "oracle": 0.4}
     rows = [
-        ("d", "m", feedback, "independent", "raw", round_, name, scores[name], 0, 1, 1000 * round_)
+        ("d", "m", feedback, "independent", "raw", "", round_, name, scores[name], 0, 1, 1000 * round_)
         for feedback, names in arms.items()
         for name in names
         for round_ in range(1, 4 if feedback == "none" else 3)
@@ -144,6 +149,7 @@ def test_arms_are_compared_with_sampling_like_for_like():
         "feedback",
         "order",
         "memory",
+        "strategy",
         "round",
         "selector",
         "pass_at_1",

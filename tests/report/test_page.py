@@ -149,9 +149,12 @@ def test_tables_give_way_when_the_page_is_too_large(tmp_path, monkeypatch):
     folder, study = Folder(tmp_path), made_up.study_of()
     made_up.write_dataset(folder, "d", [task(f"t{number}", left_out="why " * 140) for number in range(300)])
     made_up.write_pair(folder, ("d", "m"), [])
-    monkeypatch.setattr(page, "PAGE_BUDGET", 110_000)
-    write_report(folder, study, made_up.score(folder, study))
-    assert folder.report.stat().st_size < 110_000
+    tables = made_up.score(folder, study)
+    write_report(folder, study, tables)
+    budget = folder.report.stat().st_size - 150 * 600  # a row shows 600 characters, so 200 rows are still too many
+    monkeypatch.setattr(page, "PAGE_BUDGET", budget)
+    write_report(folder, study, tables)
+    assert folder.report.stat().st_size <= budget
     assert "These are the first 100 of 300 rows." in prose(folder)
 
 
@@ -180,4 +183,8 @@ def test_a_huge_matrix_is_cropped_but_chosen_from_whole(small, monkeypatch):
     data = unpack(found.runs[0].block)
     assert data["verdicts"] == ["pf", "pf"]
     assert {"selector": "maxpass_soft", "programs": [2], "correct": 0} in data["choices"]
-    assert data["notes"] == ["Only the first 2 of 4 programs are shown.", "Only the first 2 of 3 cases are shown."]
+    assert data["notes"] == [
+        "Only the first 2 of 4 programs are shown.",
+        "Only the first 2 of 3 cases are shown.",
+        "The programs disagree most on f(3): 50% give 6; 25% give 0.",
+    ]

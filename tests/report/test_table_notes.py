@@ -51,7 +51,8 @@ def test_every_form_of_a_table_has_the_notes(folder, capsys):
 
 def test_missing_replies_are_counted_as_nothing_else(folder):
     usage = read_table(folder.table("usage"))
-    assert usage.loc[usage["model"] == "small", ["requests", "missing"]].to_numpy().tolist() == [[0, 3]]
+    rows = usage.loc[usage["model"] == "small", ["purpose", "requests", "reply_tokens", "missing"]]
+    assert rows.to_numpy().tolist() == [["program", 1, 300, 3], ["suite", 1, 300, 0]]
     assert not read_table(folder.table("replies"))[["truncated", "empty"]].fillna(0).to_numpy().any()
 
 

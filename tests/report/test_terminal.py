@@ -72,7 +72,7 @@ def test_the_selector_table_ends_with_its_warnings(small, capsys):
     print_selection(small)
     lines = printed(capsys)
     assert "selector pass@1 pass@3" in lines
-    assert "random 25.0 [0.0, 50.0] 50.0 [0.0, 100]" in lines
+    assert "random 25.0 [0.0, 100] 50.0 [0.0, 100]" in lines  # two tasks rule out no pass rate
     assert sum(line.startswith("Warning: ") for line in lines) == 4
 
 

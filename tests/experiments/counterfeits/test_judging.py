@@ -53,7 +53,7 @@ def mined(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("mined"))
     write_view(folder.tasks("d"), TASKS)
     with Runner(folder.store, Execution()) as runner:
-        matrices = [runner.matrix(task, 0, PROGRAMS, SUITES).result() for task in TASKS]
+        matrices = [runner.matrix(task, 0, PROGRAMS, SUITES, every_input=True).result() for task in TASKS]
     write_view(folder.matrices("d", "g"), matrices)
     mine(folder, "d", "g", PROTOCOL, Execution(), 0)
     return folder
