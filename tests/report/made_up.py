@@ -133,17 +133,17 @@ def random_matrix(chance, task_id, seed, skills, suites):
 
 
 def random_folder(root, study, tasks=6, programs=4):
-    """Views for every dataset, model, seed and arm. A dataset whose name ends in x has examples."""
+    """Views for every dataset, model, seed and arm. A dataset whose name ends in x has examples; `cpp` is in C++."""
     folder, chance, sets = Folder(root), random.Random(0), {}
     ids = [f"Task/{number}" for number in range(tasks)]
     for dataset in study.datasets:
         examples = [[Example(call="f(1)", result="2", overlaps_hidden_test=n % 2)] for n in range(tasks)]
-        has = dataset.endswith("x")
+        has, language = dataset.endswith("x"), "cpp" if dataset == "cpp" else "python"
         write_dataset(
             folder,
             dataset,
             [
-                task(i, examples=e if has else [], columns={"difficulty": int(i[-1]) % 2})
+                task(i, language=language, examples=e if has else [], columns={"difficulty": int(i[-1]) % 2})
                 for i, e in zip(ids, examples, strict=True)
             ],
         )

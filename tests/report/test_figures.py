@@ -48,7 +48,9 @@ def tables(tmp_path_factory):
         "questions": {},
         "mutation": {},
     }
-    study = made_up.Study(datasets={name: {"benchmark": "starter"} for name in ("d", "dx")}, models=models, **settings)
+    study = made_up.Study(
+        datasets={name: {"benchmark": "starter"} for name in ("d", "dx", "cpp")}, models=models, **settings
+    )
     return scored(tmp_path_factory.mktemp("everything"), study, tasks=4, programs=4)
 
 
