@@ -36,7 +36,7 @@ def measure(latency, replicas):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("--latency", type=float, default=6.0)
+    parser.add_argument("--latency", type=float, default=7.5)
     with ThreadPoolExecutor() as pool:  # both mostly wait
         (one, alone), (four, shared) = pool.map(partial(measure, parser.parse_args().latency), (1, 4))
     print(f"{len(alone)} requests: {one:.0f} s with one replica, {four:.0f} s with four, a ratio of {four / one:.2f}")
