@@ -2,8 +2,9 @@
 
 python benchmarks/against_evalplus.py --peer COMMAND WORK...
 
-WORK is a number of CodeGen-16B's programs for each HumanEval+ task, or `mbpp` for each MBPP+ reference and one wrong
-variant of it. COMMAND is called with `humaneval` or `mbpp`, a samples file, and the file to write EvalPlus's results
+WORK is a number of CodeGen-16B's programs for each HumanEval+ task, `right` for five copies of each reference, or
+`mbpp` for each MBPP+ reference and one wrong variant of it.
+COMMAND is called with `humaneval` or `mbpp`, a samples file, and the file to write EvalPlus's results
 to. EvalPlus has no sandbox, so COMMAND must start it in one, and must print the seconds that it took on its last line.
 """
 
@@ -37,6 +38,12 @@ def codegen(count: int) -> list[tuple[str, str]]:
     return [(task_id, tasks[task_id].prompt + cut(text)) for task_id, text in rows]
 
 
+def right() -> list[tuple[str, str]]:
+    """As from a strong model. Each has a constant of its own, so that no two share their verdicts."""
+    tasks = read_tasks(Dataset(benchmark="humaneval-plus"))
+    return [(task.task_id, f"{task.reference}\nCOPY = {copy}\n") for task in tasks for copy in range(5)]
+
+
 def spoilt(reference: str) -> str:
     """With its first operator replaced by another, or else with a `return` that gives nothing."""
     tree = ast.parse(reference)
@@ -58,7 +65,9 @@ def mbpp() -> list[tuple[str, str]]:
 
 
 def compare(work: str, peer: list[str], out: Path) -> None:
-    name, rows = ("mbpp", mbpp()) if work == "mbpp" else ("humaneval", codegen(int(work)))
+    name, rows = (
+        ("mbpp", mbpp()) if work == "mbpp" else ("humaneval", right() if work == "right" else codegen(int(work)))
+    )
     samples, theirs, folder = (out / f"{work}{suffix}" for suffix in (".jsonl", "-evalplus.json", ""))
     samples.write_text("".join(json.dumps({"task_id": task_id, "solution": code}) + "\n" for task_id, code in rows))
     for old in (folder, cache_folder() / "references"):
