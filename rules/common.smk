@@ -28,6 +28,7 @@ with mistakes_reported():
 
 STUDY, FOLDER = PLAN.study, Folder()
 DATASET, PAIR = "{dataset}", ("{dataset}", "{model}")
+SHARE_OF_TASKS = "work/datasets/{dataset}/shares/{replica}-of-{replicas}.jsonl"
 RESULTS = [*targets.outputs(STUDY, FOLDER), *targets.files_of(OWN_TABLES, FOLDER), FOLDER.drawn, FOLDER.report]
 SELECTING = {"selection": STUDY.selection, "files": lambda w: [source_hash(file) for file, _ in STUDY.selection.own]}
 # Read once, before any job can change them.
@@ -99,6 +100,21 @@ def model_of(wildcards):
     return STUDY.models[wildcards.model]
 
 
+def of_every_model(view):
+    """A view of each model that runs on the job's dataset."""
+    return lambda w: keyed(view, [pair for pair in STUDY.pairs if pair[0] == w.dataset])
+
+
+def lent_replies(wildcards):
+    lender = model_of(wildcards).tests_from
+    return [FOLDER.replies(wildcards.dataset, lender)] if lender else []
+
+
+def judged_elsewhere(dataset, model):
+    """The matrices of another study that hold in this one too."""
+    return FOLDER.pair_view(dataset, model, "judged.jsonl")
+
+
 def asking(rule, own_code=(), **settings):
     """What `stage` takes for a rule that asks a model. `own_code` lists the user's Python files that it runs."""
     return {
@@ -123,6 +139,23 @@ def after_twins(view, pairs, sampled_alike=True):
         return [view(wildcards.dataset, twin) for twin in twins if (wildcards.dataset, twin) in pairs][-1:]
 
     return earlier
+
+
+def share_of_tasks(wildcards):
+    return SHARE_OF_TASKS.format(**wildcards, replicas=model_of(wildcards).replicas)
+
+
+def of_replica(name):
+    return str(FOLDER.pair_view(*PAIR, f"replica-{{replica}}/{name}"))
+
+
+def after_replicas(rule):
+    def usage_files(wildcards):
+        count = model_of(wildcards).replicas
+        numbers = range(1, count + 1) if count > 1 else ()
+        return [of_replica(f"{rule}.usage.jsonl").format(**wildcards, replica=number) for number in numbers]
+
+    return usage_files
 
 
 def account(sampled_alike=True):

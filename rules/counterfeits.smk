@@ -8,11 +8,6 @@ PROTOCOL = dict(counterfeits=STUDY.counterfeits, seed=STUDY.seeds[0])
 JUDGING = asking("judge", **PROTOCOL)
 
 
-def sets_of(wildcards):
-    """Each generator's counterfeits on a dataset."""
-    return keyed(SETS, [pair for pair in STUDY.pairs if pair[0] == wildcards.dataset])
-
-
 rule mine:
     """Label programs, and build balanced sets of correct ones and counterfeits."""
     input:
@@ -44,7 +39,7 @@ rule fetch_engine_for_judge:
         after_twins(JUDGEMENTS, JUDGES, sampled_alike=False),
         after_replicas("judge"),
         tasks=FOLDER.tasks(DATASET),
-        sets=sets_of,
+        sets=of_every_model(SETS),
     output:
         pending=temp(FOLDER.pending(*PAIR, "judge")),
     log:
@@ -61,7 +56,7 @@ rule judge:
     input:
         FOLDER.pending(*PAIR, "judge"),
         tasks=FOLDER.tasks(DATASET),
-        sets=sets_of,
+        sets=of_every_model(SETS),
     output:
         usage=FOLDER.usage(*PAIR, "judge"),
         judgements=JUDGEMENTS(*PAIR),
@@ -82,7 +77,7 @@ use rule fetch_engine_for_judge as fetch_engine_for_judge_replica with:
     input:
         after_twins(JUDGEMENTS, JUDGES, sampled_alike=False),
         tasks=share_of_tasks,
-        sets=sets_of,
+        sets=of_every_model(SETS),
     output:
         pending=temp(of_replica("judge.pending")),
     log:
@@ -93,7 +88,7 @@ use rule judge as judge_replica with:
     input:
         of_replica("judge.pending"),
         tasks=share_of_tasks,
-        sets=sets_of,
+        sets=of_every_model(SETS),
     output:
         usage=of_replica("judge.usage.jsonl"),
         judgements=temp(of_replica("judgements.jsonl")),

@@ -1,16 +1,6 @@
 SAMPLING = asking("sample", seeds=STUDY.seeds)
 
 
-def lent_replies(wildcards):
-    lender = model_of(wildcards).tests_from
-    return [FOLDER.replies(wildcards.dataset, lender)] if lender else []
-
-
-def judged_elsewhere(dataset, model):
-    """The matrices of another study that hold in this one too."""
-    return FOLDER.pair_view(dataset, model, "judged.jsonl")
-
-
 rule import_samples:
     """Read samples made elsewhere."""
     input:
