@@ -23,6 +23,8 @@ MUST_KEEP = {
     "starter": 20,
     "humaneval": 164,
     "humaneval-plus": 164,
+    "mbpp": 495,
+    "mbpp-sanitized": 255,
     "mbpp-plus": 375,
     "leetcode": 226,
     "odex": 410,
