@@ -21,10 +21,12 @@ def in_full(study: SharedSettings, settings: Counterfeits, records: TaskRecords)
     for number, (specimen, judged) in enumerate(found):
         yield heading(f"Program {number}: {specimen.label}")
         yield indented(specimen.solution)
-        for title, text in (("Wrong on", specimen.wrong_on), ("Fails", specimen.failing_test)):
+        calls = "\n".join(
+            f"{call.call} returns {call.returns}; a correct program returns {call.correct_returns}"
+            for call in specimen.calls
+        )
+        for title, text in (("Wrong on", specimen.wrong_on), ("Fails", specimen.failing_test), ("To predict", calls)):
             yield from block(title, text) if text else ()
-        for call in specimen.calls:
-            yield indented(f"{call.call} returns {call.returns}; a correct program returns {call.correct_returns}")
         for judge, judgement in judged.items():
             yield from _answers(judge, judgement)
 
