@@ -40,7 +40,8 @@ def check(benchmark: str, folder: Folder) -> tuple[str, list[str], bool]:
     samples.parent.mkdir(parents=True, exist_ok=True)
     rows = ({"task_id": task.task_id, "solution": task.reference} for task in read_tasks(Dataset(benchmark=benchmark)))
     samples.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    command = [Path(sys.executable).with_name("crosstest"), "eval", "--tasks", benchmark, "--samples", samples]
+    program = Path(sys.executable).with_name("crosstest")
+    command: list[str | Path] = [program, "eval", "--tasks", benchmark, "--samples", samples]
     if subprocess.run([*command, "--out", folder.root], stdout=sys.stderr).returncode:
         return f"| `{benchmark}` | failed | | | |", [], False
 
