@@ -83,6 +83,7 @@ def freeze(study: Study, folder: Folder, report_tables: Sequence[Table] = ()) ->
         except InputError:
             before = []
         stale = set(before) - set(outputs(study, folder))
+        stale |= {folder.latex(path.stem) for path in stale if path == folder.table(path.stem)}
         written.remove(path for path in stale if path.resolve() not in study.user_files)
         write_text(folder.study, text)
     shutil.rmtree(folder.failures, ignore_errors=True)
