@@ -6,7 +6,7 @@ from pydantic_core import to_jsonable_python
 
 from crosstest.experiments import EXPERIMENTS
 from crosstest.generation.spending import Account
-from crosstest.plan import targets
+from crosstest.plan import targets, warm_starts
 from crosstest.plan.fingerprints import code_hash, source_hash, weights_stamp
 from crosstest.plan.launch import BIRTH, failures
 from crosstest.plan.missing import retry_marks
@@ -74,7 +74,7 @@ def stage(script, files=(), **settings):
         "code": lambda wildcards: code_hash(script),
         "files": lambda wildcards: given(files, wildcards),
         # Snakemake does not track a param that takes `input`.
-        "program": lambda wildcards, input: [sys.executable, "-P", f"{WORKFLOW}/scripts/{script}.py"],
+        "program": lambda wildcards, input: warm_starts.command(script),
         "job": job,
     }
 

@@ -48,8 +48,6 @@ rule check_references:
         checked=FOLDER.checked(DATASET),
     log:
         "logs/check_references@{dataset}.log",
-    benchmark:
-        "logs/benchmarks/check_references@{dataset}.tsv"
     threads: PLAN.threads(Workload.CELLS)
     resources:
         **PLAN.resources(Workload.CELLS),
@@ -72,8 +70,6 @@ rule add_examples:
         tasks=FOLDER.tasks(DATASET),
     log:
         "logs/add_examples@{dataset}.log",
-    benchmark:
-        "logs/benchmarks/add_examples@{dataset}.tsv"
     threads: PLAN.threads(Workload.CELLS)
     resources:
         **PLAN.resources(Workload.CELLS),

@@ -13,8 +13,6 @@ rule execute:
         matrices=FOLDER.shard(*PAIR, "{shard}", SHARDS),
     log:
         "logs/execute@{dataset}@{model}@{shard}.log",
-    benchmark:
-        "logs/benchmarks/execute@{dataset}@{model}@{shard}.tsv"
     threads: PLAN.threads(Workload.CELLS)
     resources:
         **PLAN.resources(Workload.CELLS),

@@ -52,8 +52,6 @@ checkpoint report:
         page=report(FOLDER.report, category="findings", labels={"page": "report"}),
     log:
         "logs/report.log",
-    benchmark:
-        "logs/benchmarks/report.tsv"
     threads: PLAN.threads(Workload.DRAWING)
     resources:
         **PLAN.resources(Workload.DRAWING),

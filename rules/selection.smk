@@ -8,8 +8,6 @@ rule score:
         tables=tables_of("selection"),
     log:
         "logs/score.log",
-    benchmark:
-        "logs/benchmarks/score.tsv"
     priority: 1  # the main table comes before the others
     threads: PLAN.threads()
     resources:

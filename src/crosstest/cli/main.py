@@ -1,5 +1,6 @@
 """The table of commands. Each imports its libraries only when it runs, so that none waits for another's."""
 
+import gc
 import logging
 import sys
 
@@ -31,6 +32,7 @@ for command in (run, evaluate, pick, init, doctor, status, show, compare, diff, 
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and tasks make many objects, and few cycles
     logging.basicConfig(format="%(message)s")
     words = sys.argv[1:]
     split = words.index("--") if "--" in words and words[0] in ("run", "eval", "pick") else len(words)
