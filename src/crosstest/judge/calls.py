@@ -71,11 +71,11 @@ def compared(send: Send, attempt: Attempt, timed: TimedCase, run: Ran) -> Cell:
 
 def with_result(call: Call, note: str) -> Call:
     """The call, expecting what the reference's cell noted. Of a long result only a summary is kept."""
-    result = _value(note)
-    if isinstance(result, Summary):
-        return replace(call, large=result)
-    if len(note) > _LONGEST_KEPT // 2 and ('{"int":' in note or len(repr(result)) > _LONGEST_KEPT):
-        return replace(call, large=values.summary(result))
+    if note[0] == SUMMARY or len(note) > _LONGEST_KEPT // 2:
+        if isinstance(result := _value(note), Summary):
+            return replace(call, large=result)
+        if '{"int":' in note or len(repr(result)) > _LONGEST_KEPT:
+            return replace(call, large=values.summary(result))
     return replace(call, expected=note[1:])
 
 

@@ -24,7 +24,8 @@ from crosstest.records.cells import Cell, Verdict
 from crosstest.sandbox.container import Answer, Preset
 
 _ANSWER_SECONDS = 2.0  # a process is asked for its cells this often, so that what is done gets stored
-# A process cannot tell that a result is wrong, so it runs on. It gets only this long for work that may be wasted.
+# A process cannot tell that a result is wrong, so it runs on. It gets only this long for work that may be wasted, and
+# as much again for each cell that the program has passed.
 _SPARE_SECONDS = 0.03
 _FIRST_CELLS = 8  # of a test that stops at its first failure. Each further request has several times as many.
 _CANNOT_IMPORT = re.compile(r"ModuleNotFoundError: No module named '(\w+)'|ImportError: attempted relative import")
@@ -77,7 +78,7 @@ class _Step:
     def _shared(self, positions: list[int], first_limit: float, until_failure: bool) -> dict[int, Cell]:
         """The first of some cells, from one process. There are none if the first has to be run in a new process."""
         attempt, traits, cases = self._attempt, self._traits, [self._cases[at] for at in positions]
-        spare = _SPARE_SECONDS if until_failure else float("inf")
+        spare = _SPARE_SECONDS * (1 + positions[0]) if until_failure else float("inf")
         limits = [first_limit, *(min(timed.limit, spare) for timed in cases[1:])]
         repeatable = traits.repeatable and not attempt.details
         seconds = min(spare, _ANSWER_SECONDS)

@@ -28,7 +28,7 @@ from crosstest.system.progress import progress
 _FAIR_SAMPLE = 20
 _JUDGED_BY = {"reference", "test", "time_limit"}
 
-_WHOLE_NUMBER = re.compile(r"\[(\d{1,7})\]")
+_WHOLE_NUMBER = re.compile(r"(?<!\S)\[(\d{1,7})\]")
 
 log = logging.getLogger(__name__)
 
@@ -86,11 +86,11 @@ def _choose(source: list[Task], dataset: str, settings: Dataset, replies: list[P
     return tasks[: runnable[settings.limit - 1] + 1] if settings.limit and settings.limit < len(runnable) else tasks
 
 
-def likely_work(task: Task) -> int:
-    """A guess, from the size of each call's arguments, or from the numbers in short ones."""
+def likely_work(task: Task) -> tuple[bool, int]:
+    """A guess, from the size of each call's arguments. A call with one number can take any time, so those lead."""
     calls = [call.arguments for call in task.test.cases] if isinstance(task.test, CallTest) else []
     numbers = _WHOLE_NUMBER.findall(" ".join(arguments for arguments in calls if len(arguments) < 12))
-    return sum(map(len, calls)) + sum(map(int, numbers))
+    return 2 * len(numbers) > len(calls), sum(map(len, calls)) + sum(map(int, numbers))
 
 
 def check_task(runner: Runner, task: Task, execution: Execution, memory: "_Memory | None" = None) -> Task:
