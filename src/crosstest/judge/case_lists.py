@@ -28,7 +28,8 @@ class CaseList:
             self.scope = text_key(f"{self._context} {_digest([each.case for each in cases])} {task.reference}")
             self.keys = list(map(str, range(len(cases))))
         else:
-            self.scope, self.keys = "", list(map(self._key, cases))
+            self.scope = "hidden" if any(each.hidden for each in cases) else ""
+            self.keys = list(map(self._key, cases))
 
     @property
     def exact_keys(self) -> list[str]:

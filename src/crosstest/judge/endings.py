@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,6 +13,7 @@ from crosstest.harness.python.reports import SUMMARY, VALUE, Ended, Report
 from crosstest.records.cells import Cell, Verdict
 from crosstest.sandbox.container import Answer
 
+_SHORT = 400  # characters
 _VERDICTS: dict[Ended, Verdict] = {
     "normally": Verdict.PASSED,
     "assertion": Verdict.FAILED,
@@ -37,19 +38,20 @@ def ran(answer: Answer, limits: Sequence[float]) -> list[Ran]:
         if line.startswith((VALUE, SUMMARY)):
             results.append(line)
         elif len(found) < len(limits):
-            found.append(Ran(_reported(line, answer.ending, limits[len(found)]), results))
+            read = _short_reported if len(line) < _SHORT else _reported
+            found.append(Ran(read(line, answer.ending.least_limit, limits[len(found)]), results))
             results = []
     if len(found) < max(answer.ending.started, 1):
         found.append(Ran(_unreported(answer.ending, limits[len(found)]), results, reported=False))
     return found
 
 
-def _reported(line: str, ending: Ending, limit: float) -> Cell:
+def _reported(line: str, least_limit: float, limit: float) -> Cell:
     try:
         report = _reports().validate_json(line)
     except ValidationError:
         return Cell(Verdict.CRASHED, reason="The program wrote over its own report")
-    seconds = max(report.seconds, ending.least_limit)
+    seconds = max(report.seconds, least_limit)
     if report.ended == "never" or not seconds <= limit:
         return Cell(Verdict.TIMEOUT, limit, inferred="endless loop" if report.ended == "never" else "")
     return Cell(
@@ -62,6 +64,9 @@ def _reported(line: str, ending: Ending, limit: float) -> Cell:
         tuple(report.arcs),
         tuple(report.frames),
     )
+
+
+_short_reported = lru_cache(maxsize=4096)(_reported)  # most cells end as many others do
 
 
 def _unreported(ending: Ending, limit: float) -> Cell:

@@ -26,16 +26,13 @@ class Columns(NamedTuple):
 class ProgramRow(NamedTuple):
     """What a matrix keeps of one program's cells."""
 
-    hidden: Outcome
     verdicts: str
     outputs: list[str | None]
     remarks: list[tuple[str, str]]
 
     @classmethod
-    def of(cls, hidden: Outcome, cells: Sequence[Cell]) -> "ProgramRow":
-        return cls(
-            hidden, letters(cells), [cell.output for cell in cells], [(cell.returned, cell.reason) for cell in cells]
-        )
+    def of(cls, cells: Sequence[Cell]) -> "ProgramRow":
+        return cls(letters(cells), [cell.output for cell in cells], [(cell.returned, cell.reason) for cell in cells])
 
     @property
     def variety(self) -> int:
@@ -47,9 +44,15 @@ def letters(cells: Sequence[Cell]) -> str:
 
 
 def matrix_of(
-    task: Task, seed: int, programs: list[str], columns: Columns, rows: Sequence[ProgramRow], reference: str | None
+    task: Task,
+    seed: int,
+    programs: list[str],
+    columns: Columns,
+    hidden: list[Outcome],
+    rows: Sequence[ProgramRow],
+    reference: str | None,
 ) -> Matrix:
-    """`rows` has one for each program."""
+    """`hidden` and `rows` have one for each program."""
     numbers: list[dict[str | None, int]] = [{None: 0} for _ in columns.cases]
     outputs = [
         [seen.setdefault(output, len(seen)) for seen, output in zip(numbers, row.outputs, strict=True)] for row in rows
@@ -66,7 +69,7 @@ def matrix_of(
         suites=columns.suites,
         verdicts=[row.verdicts for row in rows],
         outputs=outputs,
-        hidden=[row.hidden for row in rows],
+        hidden=hidden,
         reference=reference,
         remarks=list(remarks),
         remarked=remarked,

@@ -1,10 +1,10 @@
 """Asking for cells. They come from the store where it has them, and otherwise from the sandbox."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from crosstest.judge.attempts import TimedCase
 from crosstest.judge.case_lists import CaseList, hidden_cases
@@ -15,7 +15,7 @@ from crosstest.judge.rows import FIRST_FAILURE, FIRST_TIMEOUT, NotStored, Rows, 
 from crosstest.judge.shortcuts import Shortcuts
 from crosstest.judge.stored import CellStore
 from crosstest.records.cases import Case, Source, SuiteCase
-from crosstest.records.cells import Cell, Matrix
+from crosstest.records.cells import Cell, Matrix, Outcome
 from crosstest.records.tasks import Task
 from crosstest.sandbox.pool import Pool
 from crosstest.sandbox.settings import Execution
@@ -95,20 +95,25 @@ class Runner:
         distinct = dict(zip(reversed(identities), reversed(programs), strict=True))
         order = list(dict.fromkeys(identities))
 
-        def row_of(identity: str) -> ProgramRow:
-            program = distinct[identity]
-            hidden = self._rows.run(self._hidden_cases(task, 0), program, stop)
-            return ProgramRow.of(outcome(task, hidden), self._rows.run(cases, program, self._give_up))
+        def hidden_of(identity: str) -> Outcome:
+            return outcome(task, self._rows.run(self._hidden_cases(task, 0), distinct[identity], stop))
 
-        groups = (order[at : at + _PROGRAMS_A_JOB] for at in range(0, len(order), _PROGRAMS_A_JOB))
-        jobs = dict(zip(order, [job for group in groups for job in self._pool.each(row_of, group)], strict=True))
+        def row_of(identity: str) -> ProgramRow:
+            return ProgramRow.of(self._rows.run(cases, distinct[identity], self._give_up))
+
+        hidden, rows = self._each(hidden_of, order), self._each(row_of, order)
         reference = self._pool.submit(self._rows.run, cases, task.reference or "", self._give_up)
 
         def assemble() -> Matrix:
-            rows = [jobs[identity].result() for identity in identities]
-            return matrix_of(task, seed, programs, columns, rows, task.reference and letters(reference.result()))
+            outcomes, found = ([jobs[identity].result() for identity in identities] for jobs in (hidden, rows))
+            its_verdicts = task.reference and letters(reference.result())
+            return matrix_of(task, seed, programs, columns, outcomes, found, its_verdicts)
 
-        return self._pool.after([*jobs.values(), reference], assemble)
+        return self._pool.after([*hidden.values(), *rows.values(), reference], assemble)
+
+    def _each(self, job: Callable[[str], Any], identities: list[str]) -> dict[str, Future[Any]]:
+        groups = (identities[at : at + _PROGRAMS_A_JOB] for at in range(0, len(identities), _PROGRAMS_A_JOB))
+        return dict(zip(identities, [each for group in groups for each in self._pool.each(job, group)], strict=True))
 
     def _limit(self, task: Task) -> float:
         setting = self._execution.time_limit

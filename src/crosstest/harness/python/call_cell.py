@@ -59,7 +59,8 @@ class CallCell:
         self._channel.pause()
         calls = _decoded(case)
         self._channel.resume()
-        details, arcs, loaded = self._program.details, set[Arc](), False
+        details, loaded = self._program.details, False
+        arcs: set[Arc] = set()
         if details:
             module.trace(arcs)
         try:

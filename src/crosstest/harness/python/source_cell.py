@@ -59,7 +59,8 @@ class SourceCell:
         _REAL_BUILTINS.update(hooks, __note__=self._take_note, **{LOOKUP: self._lookup})
 
     def run(self, case: SourceCase) -> Report:
-        observer, details, arcs = self._observer, self._program.details, set[Arc]()
+        observer, details = self._observer, self._program.details
+        arcs: set[Arc] = set()
         self._note = None
         observer.start(case.outputs)
         ready = self._task.case(case, self._way)
