@@ -79,6 +79,17 @@ def test_inferred_cells_are_marked_and_run_for_real_under_case_isolation(tmp_pat
                 assert [cell.inferred for cell in runner.cells(TASK, program, cases).result()] == ["", ""]
 
 
+def test_a_case_that_turns_impure_after_its_first_assertion_keeps_its_cell(runners):
+    rests = {"import os\nassert os.sep == '/'": "p", "import os\nassert not os.sep": "f", "open('none')": "e"}
+    openings = {"assert f(1) == 2": None, "assert f(\r1) == 3; x = 1": "f", "assert ___": "e"}
+    cases = {f"{first}\n{rest}": end or last for first, end in openings.items() for rest, last in rests.items()}
+    cases |= {"assert f(1) == 3\nimport os\nreturn": "e", "assert f(1) == 2; \\\n  open('none')": "e"}
+    for details in (False, True):
+        auto, case = (each.cells(TASK, RIGHT, list(cases), details=details, time_limit=8) for each in runners)
+        assert letters(auto) == "".join(cases.values())
+        assert [cell._replace(seconds=0) for cell in auto.result()] == [c._replace(seconds=0) for c in case.result()]
+
+
 def test_one_programs_state_never_reaches_the_next(tmp_path):
     """Inert programs follow one another in one process, and must meet nothing of each other's."""
     spoilers = ["import sys\nsys.setrecursionlimit(60)", "abs = None", "import math\ndef g(self): self.pi = 3\ng(math)"]

@@ -17,6 +17,7 @@ from crosstest.judge.plain import run_cell
 from crosstest.judge.presets import preset_for
 from crosstest.judge.rows import FIRST_FAILURE, Stop
 from crosstest.judge.shortcuts.libraries import Libraries
+from crosstest.judge.shortcuts.openings import met_the_barrier
 from crosstest.judge.shortcuts.purity import survey
 from crosstest.judge.shortcuts.surveyed import Shareable, SurveyedCases
 from crosstest.records.cases import Source
@@ -63,20 +64,21 @@ class _Step:
             later = list(islice(wanted, _FIRST_CELLS + 7 * first if until_failure else None))
         cells = self._cells(first, later, timed.limit, until_failure)
         if self._stage in (COMPILING, LOADING, IN_FIRST_CALL):
-            last = max(cells)
+            last = next(reversed(cells))  # to have run
             cells |= self._inferred(last, cells[last], [at for at in (*later, *wanted) if at not in cells])
         return cells
 
     def _cells(self, first: int, later: list[int], limit: float, until_failure: bool) -> dict[int, Cell]:
-        shareable = self._surveyed.shareable
+        shareable, cells = self._surveyed.shareable, dict[int, Cell]()
         if self._traits.pure and (own := shareable[first]):
             alike = [at for at in later if (other := shareable[at]) and _same_container(own, other)]
-            if cells := self._shared([first, *alike], limit, until_failure):
-                return cells
-        return {first: run_cell(self._send, self._attempt, self._cases[first]._replace(limit=limit))}
+            cells = self._shared([first, *alike], limit, until_failure)
+        if first not in cells:
+            cells[first] = run_cell(self._send, self._attempt, self._cases[first]._replace(limit=limit))
+        return cells
 
     def _shared(self, positions: list[int], first_limit: float, until_failure: bool) -> dict[int, Cell]:
-        """The first of some cells, from one process. There are none if the first has to be run in a new process."""
+        """The first of some cells, from one process, without those that have to be run in a new one."""
         attempt, traits, cases = self._attempt, self._traits, [self._cases[at] for at in positions]
         spare = _SPARE_SECONDS * (1 + positions[0]) if until_failure else float("inf")
         limits = [first_limit, *(min(timed.limit, spare) for timed in cases[1:])]
@@ -109,7 +111,7 @@ class _Step:
         else:
             cells = [run.cell for run in runs]
         self._stage = stage
-        return dict(zip(positions, cells, strict=False))
+        return {at: cell for at, cell in zip(positions, cells, strict=False) if not met_the_barrier(cell)}
 
     def _inferred(self, last: int, cell: Cell, later: list[int]) -> dict[int, Cell]:
         """The later cells that would end as the last one did."""

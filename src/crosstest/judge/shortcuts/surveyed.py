@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from crosstest.harness.python.orders import SourceCase
 from crosstest.harness.shortcuts.orders import SharedCase, SharedCases
 from crosstest.judge import calls, sources
 from crosstest.judge.attempts import Attempt, TimedCase
 from crosstest.judge.case_lists import CaseList
 from crosstest.judge.presets import preset_for
+from crosstest.judge.shortcuts.openings import opening_of
 from crosstest.judge.shortcuts.purity import Survey, Traits, survey
 from crosstest.records.cases import InputOutput, Source
 from crosstest.syntax.parsing import entry_names
@@ -61,11 +63,19 @@ class SurveyedCases:
         if not isinstance(timed.case, Source):
             return Shareable(SharedCase("calls", calls.as_sent(blank, timed), random=False, closed=True))
         sent = sources.as_sent(blank, timed)
-        found = survey(sent.source, entry_names(blank.task.entry_point)[0] if sent.generated else "")
+        if whole := self._source(blank, sent, sent.source):
+            return whole
+        opening = opening_of(sent.source) if sent.generated else None
+        return opening and self._source(blank, sent._replace(source=opening.barred), opening.assertion)
+
+    def _source(self, blank: Attempt, sent: SourceCase, reached: str) -> Shareable | None:
+        """`reached` is the part of the case that can run."""
+        found = survey(reached, entry_names(blank.task.entry_point)[0] if sent.generated else "")
         self._surveys.append(found)
         traits = found.traits(frozenset() if sent.generated else None)
         if not traits.pure or found.misuses_arrays:  # the program may hand it an array
             return None
         closed = traits.repeatable and found.only_expressions and not blank.setup
         shared = SharedCase("source", sent, random=not traits.seedless, closed=closed)
-        return Shareable(shared, preset_for(blank, sent.source).preloaded, found.first_call if closed else None)
+        first_call = found.first_call if closed and reached == sent.source else None  # the rest may not compile
+        return Shareable(shared, preset_for(blank, sent.source).preloaded, first_call)
