@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crosstest.archive.import_results import import_results
+from crosstest.archive.import_results import check_other_studies, import_results
 from crosstest.errors import InputError
 from crosstest.generation.models import Model
 from crosstest.pipeline.borrow_suites import borrow_suites
@@ -87,6 +87,12 @@ def test_no_verdict_is_kept_under_other_limits_or_from_another_judge(take, caplo
 def test_refusals(take, tasks, model, message):
     with pytest.raises(InputError, match=message):
         take(tasks, model)
+
+
+def test_a_mistyped_model_is_refused_before_any_job(take):
+    model = Model(engine="results", path=str(take.other.root), model="lama")
+    with pytest.raises(InputError, match=r"models.theirs .*Did you mean 'llama'"):
+        check_other_studies(Study(datasets={"d": {"path": "d"}}, models={"theirs": model}))
 
 
 def test_each_seed_meets_the_lenders_suites_in_place_of_its_own(tmp_path):

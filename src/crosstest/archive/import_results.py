@@ -80,6 +80,16 @@ def import_results(
     )
 
 
+def check_other_studies(study: Study) -> None:
+    """Before any work is done: each can be opened, and has the model that is named."""
+    for model, settings in study.models.items():
+        if settings.path:
+            try:
+                _model_in(load(settings.path).study, settings)
+            except (InputError, JobError, FileNotFoundError) as error:
+                raise InputError(f"models.{model} ({settings.path}): {error}") from None
+
+
 def _model_in(study: Study, settings: Model) -> str:
     if settings.model is None and len(study.models) == 1:
         return next(iter(study.models))

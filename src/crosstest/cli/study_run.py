@@ -38,6 +38,10 @@ def run_study(
         raise InputError(f"--profile {profile_name}: there is no sbatch here. Run this on the cluster's login node.")
     check_folder(study, folder, REPORT_TABLES)
     check_inputs(study, origin, download=not dry_run)
+    if any(model.path for model in study.models.values()):
+        from crosstest.archive.import_results import check_other_studies
+
+        check_other_studies(study)
     if dry_run:
         _dry_run(identify(study, folder, declared).study, folder, profile, extra)
         return
