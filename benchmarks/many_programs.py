@@ -7,7 +7,6 @@ numpy, pandas: 100 programs that import that library against 50 cases. Only the 
 """
 
 import argparse
-import csv
 import json
 import resource
 import subprocess
@@ -44,8 +43,8 @@ def main():
         start, target = time.monotonic(), [] if given.mode == "memory" else ["--", "samples/tasks/samples.jsonl"]
         subprocess.run([*command, *target], cwd=folder, check=True, capture_output=True)
         if given.mode != "memory":
-            with next(folder.glob("o/logs/benchmarks/execute*")).open() as file:
-                seconds = float(next(csv.DictReader(file, delimiter="\t"))["s"])
+            before, after = (next(folder.glob(f"o/{name}")) for name in ("tasks/*", "work/**/matrices.jsonl"))
+            seconds = after.stat().st_mtime - before.stat().st_mtime
             print(f"{programs * cases:,} cells in {seconds:.1f} s: {programs * cases / seconds:,.0f} a second")
             return 0
     memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
