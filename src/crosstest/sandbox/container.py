@@ -26,6 +26,7 @@ class Preset(NamedTuple):
     preloaded: bool  # it has imported the image's libraries. One that has not forks faster.
     secrets: bool = False  # it may be sent what a program must not read
     imports: tuple[str, ...] = ()  # statements to run on top of the image's own preload
+    long_lived: bool = False  # its children last for many requests. The others stay small, and so fork faster.
 
 
 class Answer(NamedTuple):

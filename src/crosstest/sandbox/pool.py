@@ -14,7 +14,7 @@ from crosstest.harness.protocol import Work
 from crosstest.sandbox.container import Answer, Container, Preset
 from crosstest.sandbox.settings import Execution
 
-_CONTAINERS_A_THREAD = 6
+_CONTAINERS_A_THREAD = 8
 _PATIENCE = 0.5  # seconds
 
 T = TypeVar("T")

@@ -8,6 +8,7 @@ import builtins
 import marshal
 import sys
 from _blake2 import blake2b
+from _json import encode_basestring_ascii
 from collections.abc import Callable, Iterable, Mapping, Sized
 from contextlib import suppress
 from json import JSONDecoder, JSONEncoder
@@ -20,6 +21,7 @@ _AS_THEY_ARE = frozenset({type(None), bool, float, str})
 _WHOLE = frozenset({bool, int})
 _LARGE = 10**600  # Python may refuse to write or read the decimal digits of a larger number
 _NUMPY_TYPES = {"bool", "float32", "float64", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
+_SHORT = 500  # characters
 _START = 8  # items of a long list of numbers, kept in its summary
 _to_json = JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _short = Repr().repr
@@ -57,6 +59,8 @@ def encode_short(value: object) -> str | None:
     """The commonest results, at once."""
     if value is None or value is True or value is False:
         return "null" if value is None else "true" if value else "false"
+    if type(value) is str:
+        return encode_basestring_ascii(value) if len(value) < _SHORT else None
     return repr(value) if type(value) is int and -(2**63) < value < 2**63 else None
 
 

@@ -96,7 +96,9 @@ class _Step:
         )
         source = cases[0].case.text if isinstance(cases[0].case, Source) else None
         context = self._surveyed.contexts["calls" if source is None else "source"]
-        answer = self._send(preset_for(attempt, source), Work("shared", order, limits, context=context), b"")
+        preset = preset_for(attempt, source)
+        preset = preset._replace(long_lived=not preset.preloaded)  # a second large container is not worth its start
+        answer = self._send(preset, Work("shared", order, limits, context=context), b"")
         runs, stage = ran(answer, limits), self._stage
         if stage == FAULTY and traits.inert:
             raise JobError(f"The harness failed, which is no fault of a program: {runs[-1].cell.reason}")

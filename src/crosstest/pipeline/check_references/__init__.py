@@ -11,6 +11,7 @@ from typing import Any
 from crosstest.datasets.settings import Dataset
 from crosstest.errors import InputError, JobError
 from crosstest.judge.runner import Runner
+from crosstest.judge.shortcuts.purity import survey
 from crosstest.judge.stored import context_of
 from crosstest.pipeline.check_references import trials
 from crosstest.pipeline.check_references.trials import Findings
@@ -87,10 +88,14 @@ def _choose(source: list[Task], dataset: str, settings: Dataset, replies: list[P
 
 
 def likely_work(task: Task) -> tuple[bool, int]:
-    """A guess, from the size of each call's arguments. A call with one number can take any time, so those lead."""
+    """A guess, from the size of each call's arguments.
+
+    Two kinds of task lead: a call with one number can take any time, and an impure reference needs a process a call.
+    """
     calls = [call.arguments for call in task.test.cases] if isinstance(task.test, CallTest) else []
     numbers = _WHOLE_NUMBER.findall(" ".join(arguments for arguments in calls if len(arguments) < 12))
-    return 2 * len(numbers) > len(calls), sum(map(len, calls)) + sum(map(int, numbers))
+    leads = 2 * len(numbers) > len(calls) or not survey(task.reference or "").traits().pure
+    return leads, sum(map(len, calls)) + sum(map(int, numbers))
 
 
 def check_task(runner: Runner, task: Task, execution: Execution, memory: "_Memory | None" = None) -> Task:
