@@ -28,7 +28,8 @@ def snakemake(
     # Not --config, which would replace the profile's own.
     config = frozen.with_name(".snakemake") / "config.json"
     write_text(config, json.dumps({"frozen": str(frozen.absolute()), "cluster": cluster}))
-    program = ["-m", "snakemake"] if cluster or extra else [str(WORKFLOW / "scripts" / "local_snakemake.py")]
+    warm = not (cluster or extra)
+    program = [str(WORKFLOW / "scripts" / "local_snakemake.py")] if warm else ["-m", "snakemake"]
     command = [sys.executable, "-P", *program, "--snakefile", str(WORKFLOW / "Snakefile")]
     command += [
         "--configfile",
@@ -56,7 +57,10 @@ def snakemake(
         preexec_fn=lambda: end_with_parent(me, signal.SIGKILL),
     )
     try:
-        return process.wait()
+        status = process.wait()
+        if warm:  # its servers end with it
+            _wait_for_group(process)
+        return status
     except KeyboardInterrupt:
         _stop(process)
         raise
@@ -66,11 +70,15 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     """End Snakemake, which tells its jobs to save and clean up, and wait for them. A second Ctrl-C kills them."""
     process.kill()
     try:
-        with suppress(ChildProcessError):
-            while True:
-                os.waitpid(-process.pid, 0)
+        _wait_for_group(process)
     except KeyboardInterrupt:
         os.killpg(process.pid, signal.SIGKILL)
+
+
+def _wait_for_group(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-process.pid, 0)
 
 
 def failure_reasons(folder: Folder, log: Path) -> str:

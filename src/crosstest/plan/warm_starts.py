@@ -14,6 +14,7 @@ import socket
 import struct
 import sys
 import traceback
+from contextlib import suppress
 from importlib import import_module
 from typing import NamedTuple, NoReturn
 
@@ -86,7 +87,7 @@ def _fork_servers(listening: list[tuple[Server, socket.socket]]) -> None:
 
 
 def _serve(listener: socket.socket) -> NoReturn:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # a job gives its status itself
+    signal.signal(signal.SIGCHLD, _reap)
     server = os.getpid()
     while True:
         with listener.accept()[0] as client:
@@ -98,6 +99,13 @@ def _serve(listener: socket.socket) -> NoReturn:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 client.send(bytes([_run_job(client, server)]))
                 os._exit(0)
+
+
+def _reap(*_: object) -> None:
+    """A job gives its status itself. But `time` counts only the processes that were waited for."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _run_job(client: socket.socket, server: int) -> int:
