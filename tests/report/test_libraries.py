@@ -28,3 +28,16 @@ def test_programs_that_chose_a_missing_library_are_counted_with_the_line_that_ad
     assert """--set 'datasets.mine.packages=["six>=1", "pandas", "pyyaml", "scikit-learn"]'""" in sentence
     [note] = library_notes([row | {"dataset": "mine", "model": "m"}])
     assert note.endswith("count as wrong: 3 of 5 of m on mine.")
+
+
+def test_only_the_commonest_libraries_are_named():
+    modules = [*(f"made_up_{n}" for n in range(50)), "pandas", "pandas"]
+    hidden = [Outcome(verdict=Verdict.ERROR, message=f"ModuleNotFoundError: No module named '{m}'") for m in modules]
+    programs, counts = [f"import {module}" for module in modules], MissingLibraries()
+    counts.add(
+        Matrix(task_id="t", seed=0, programs=programs, hidden=hidden, cases=[], suites=[], verdicts=[], outputs=[])
+    )
+    [row] = counts.rows([])
+    assert row["failed"] == 52
+    assert row["libraries"].startswith("pandas (2), made_up_0 (1)") and row["libraries"].endswith(" and 45 more")
+    assert "pandas" in row["setting"] and row["setting"].count("made_up") == 5

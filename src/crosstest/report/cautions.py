@@ -30,8 +30,9 @@ class LibraryCaution(NamedTuple):
         whose = f" of {row['model']} on {row['dataset']}" if named else ""
         return (
             f"{row['failed']} of {row['programs']} programs{whose} failed on a library that the sandbox lacks: "
-            f"{row['libraries']}. They count as wrong. To run them, check that these are the names on PyPI, and give "
-            f"the dataset `{row['setting']}`, or add {as_override(row['dataset'], row['setting'])}."
+            f"{row['libraries']}. They count as wrong. To add what most of them import, check that these are the "
+            f"names on PyPI, and give the dataset `{row['setting']}`, or add "
+            f"{as_override(row['dataset'], row['setting'])}."
         )
 
 

@@ -10,6 +10,7 @@ from crosstest.syntax.imports import is_library, library_imports
 
 # A name with a dot is a wrong part of a library that is there.
 _NOT_FOUND = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
+_MOST_NAMED = 6  # a base model's programs can import a hundred names, most of which it made up
 
 
 class MissingLibraries:
@@ -18,7 +19,7 @@ class MissingLibraries:
     def __init__(self) -> None:
         self._programs = 0
         self._failed_on: Counter[str] = Counter()
-        self._wanted: set[str] = set()
+        self._wanted: Counter[str] = Counter()
 
     def add(self, matrix: Matrix) -> None:
         self._programs += len(matrix.hidden)
@@ -32,9 +33,11 @@ class MissingLibraries:
     def rows(self, packages: list[str]) -> Iterator[dict[str, object]]:
         """`packages` are those that the dataset has already."""
         if self._failed_on:
+            named = ", ".join(f"{module} ({count})" for module, count in self._failed_on.most_common(_MOST_NAMED))
+            others = len(self._failed_on) - _MOST_NAMED
             yield {
                 "programs": self._programs,
                 "failed": self._failed_on.total(),
-                "libraries": ", ".join(f"{module} ({count})" for module, count in self._failed_on.most_common()),
-                "setting": packages_line(packages, self._wanted),
+                "libraries": f"{named} and {others} more" if others > 0 else named,
+                "setting": packages_line(packages, dict(self._wanted.most_common(_MOST_NAMED))),
             }

@@ -50,7 +50,7 @@ SEVERAL_ANSWERS = Table(
 MISSING_LIBRARIES = Table(
     "missing_libraries",
     "Programs that chose a library that the sandbox lacks",
-    "They failed the hidden test on an import, and count as wrong. The dataset's `setting` would add what they import.",
+    "They failed the hidden test on an import, and count as wrong. `setting` would add what most of them import.",
     (*PAIR, *count("programs", "failed"), *text("libraries", "setting")),
 )
 USAGE = Table(
