@@ -49,7 +49,7 @@ def test_an_answer_allows_for_all_its_comparisons_and_says_so():
     ]
     (answer,) = selectors(tables_of(*rows))
     assert [sentence.replace("\xa0", " ") for sentence in answer.sentences] == [
-        "For m on d, a cannot be told from a random pick: it changes pass@1 by +11.0 points [1.0, 21.0] (p = 0.060 "
+        "For m on d, a may beat a random pick: it changes pass@1 by +11.0 points [1.0, 21.0] (p = 0.060 "
         "once the number of comparisons is allowed for). Of 3 comparisons of a selector with a random pick, 1 shows a "
         "gain and 2 show no clear difference. The highest gain, chosen afterwards, is +30.0 points [20.0, 40.0], by b. "
         "A perfect choice would add +50.0 points [40.0, 60.0]."

@@ -33,13 +33,20 @@ def tested(rows: pd.DataFrame, counts: "pd.Series[bool] | None" = None) -> pd.Da
 
 
 def verdict(row: Row, value: str) -> str:
+    """A row whose own interval excludes zero is never said to show nothing."""
+    if row["p_value"] < LEVEL <= row["p_adjusted"]:
+        return "may beat" if row[value] > 0 else "may be behind"
+    return _decided(row, value)
+
+
+def _decided(row: Row, value: str) -> str:
     if not row["p_adjusted"] < LEVEL:
         return _OPEN
     return _BEATS if row[value] > 0 else _BEHIND
 
 
 def tally(rows: pd.DataFrame, value: str, of_what: str) -> str:
-    found = Counter(verdict(row, value) for row in rows.dropna(subset="p_adjusted").to_dict("records"))
+    found = Counter(_decided(row, value) for row in rows.dropna(subset="p_adjusted").to_dict("records"))
     words = {_BEATS: "a gain", _BEHIND: "a loss", _OPEN: "no clear difference"}
     parts = [f"{found[key]} show{'s' * (found[key] == 1)} {word}" for key, word in words.items() if found[key]]
     return f"Of {counted(found.total(), 'comparison')} {of_what}, {' and '.join(parts)}."
