@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosstest.errors import InputError
+from crosstest.generation.batch_notes import in_flight
 from crosstest.plan.ownership import planned_files, written_in
 from crosstest.plan.targets import outputs
 from crosstest.reading.opening import read_study
@@ -63,6 +64,7 @@ def take(folder: Folder) -> Lock:
 
 def freeze(study: Study, folder: Folder, report_tables: Sequence[Table] = ()) -> None:
     """Record the study for the jobs to read, and clear away what an earlier run left that no longer holds."""
+    refuse_lost_batches(study, folder)
     written = written_in(folder, report_tables)
     for path, copy in written.keep_edited().items():
         print(f"{path} was edited, and this run may replace it. Your version is kept as {copy}.", file=sys.stderr)
@@ -92,6 +94,18 @@ def freeze(study: Study, folder: Folder, report_tables: Sequence[Table] = ()) ->
     except OSError as error:
         raise InputError(f"store: {error.filename}: {error.strerror}. Name a folder that you can write to.") from None
     mark_birth(folder)
+
+
+def refuse_lost_batches(study: Study, folder: Folder) -> None:
+    """Only the job that sent a batch collects it, so under another name its requests would be sent again."""
+    for note in in_flight(folder.spending):
+        _, dataset, model, *_ = note.job.split("@")
+        if (dataset, model) not in study.pairs:
+            raise InputError(
+                f"{folder.root} has batches in flight for {model} on {dataset}, which this study does not name. Run "
+                "with those names to collect them, and rename afterwards. To give them up, delete "
+                f"{note.path(folder.spending).parent.absolute()}."
+            )
 
 
 def reopen(folder: Folder) -> None:
