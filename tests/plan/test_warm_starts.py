@@ -5,7 +5,6 @@ import sys
 from crosstest.plan.warm_starts import SERVERS
 from crosstest.system.files import WORKFLOW
 
-STAGES = {script: module for server in SERVERS for script, module in server.stages.items()}
 # It plays Snakemake's part, and runs the stage `leave_empty` with the arguments that it is given.
 SNAKEMAKE = """
 import json, os, subprocess, sys
@@ -36,13 +35,8 @@ def test_a_job_that_fails_fails_its_client(tmp_path):
     assert "KeyError" in (tmp_path / "study" / "failures" / "job.log").read_text()
 
 
-def test_each_server_imports_its_scripts_stages():
-    for script, module in STAGES.items():
-        assert f"from {module} import" in (WORKFLOW / "scripts" / f"{script}.py").read_text()
-
-
 def test_no_benchmark_would_time_the_client():
     rules = re.split(r"(?m)^(?:rule|checkpoint) ", "".join(path.read_text() for path in WORKFLOW.glob("rules/*.smk")))
     timed = {rule.partition(":")[0] for rule in rules if "benchmark:" in rule}
     assert "sample" in timed
-    assert timed.isdisjoint(STAGES)
+    assert timed.isdisjoint(script for server in SERVERS for script in server.scripts)

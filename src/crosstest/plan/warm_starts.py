@@ -7,6 +7,7 @@ then scripts/start_warm.py, which hands the server its arguments and streams, an
 import gc
 import json
 import os
+import re
 import runpy
 import secrets
 import signal
@@ -22,27 +23,22 @@ from crosstest.system.files import WORKFLOW
 from crosstest.system.processes import end_with_parent
 
 
-class Server(NamedTuple):
-    stages: dict[str, str]  # each script's module. Their rules have no `benchmark`, which would time start_warm.py.
-    libraries: tuple[str, ...]  # what the stages import only as they run
+class WarmServer(NamedTuple):
+    scripts: tuple[str, ...]  # their rules have no `benchmark`, which would time only start_warm.py
+    libraries: tuple[str, ...] = ()  # what their stages import only as they run
+
+    def import_all(self) -> None:
+        sources = "\n".join((WORKFLOW / "scripts" / f"{script}.py").read_text() for script in self.scripts)
+        for module in (*re.findall(r"(?m)^from (\S+) import", sources), *self.libraries):
+            import_module(module)
 
 
+_TASKS = ("load_tasks", "prepare_image", "check_references", "add_examples")
+_SAMPLES = ("import_samples", "extract", "execute", "join_shards", "export_samples")
 # The second starts as a copy of the first, and imports its large libraries while the first jobs run.
 SERVERS = (
-    Server(
-        {
-            name: f"crosstest.pipeline.{name}"
-            for name in (
-                *("load_tasks", "prepare_image", "check_references", "add_examples", "import_samples", "extract"),
-                *("execute", "join_shards", "export_samples", "leave_empty", "join_claims", "finish"),
-            )
-        },
-        ("crosstest.pipeline.job",),
-    ),
-    Server(
-        {"score": "crosstest.experiments.selection.score", "report": "crosstest.report.page"},
-        ("scipy.special", "matplotlib.backends.backend_pdf", "fontTools.subset"),
-    ),
+    WarmServer((*_TASKS, *_SAMPLES, "leave_empty", "join_claims", "finish")),
+    WarmServer(("score", "report"), ("scipy.special", "matplotlib.backends.backend_pdf", "fontTools.subset")),
 )
 _CREDENTIALS = struct.Struct("3i")  # a process, its user and its group
 
@@ -61,21 +57,20 @@ def start_servers() -> None:
     listening = []
     for server in SERVERS:
         address = f"crosstest-{secrets.token_hex(16)}"
-        _addresses.update(dict.fromkeys(server.stages, address))
+        _addresses.update(dict.fromkeys(server.scripts, address))
         # A name that starts with a null needs no file.
         listening.append((server, socket.create_server(f"\0{address}", family=socket.AF_UNIX)))
     _fork_servers(listening)
 
 
-def _fork_servers(listening: list[tuple[Server, socket.socket]]) -> None:
+def _fork_servers(listening: list[tuple[WarmServer, socket.socket]]) -> None:
     parent = os.getpid()
     if listening and os.fork() == 0:
         try:
             end_with_parent(parent, signal.SIGKILL)
             (server, listener), *later = listening
             os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as Snakemake has it for a job of one thread
-            for module in (*server.stages.values(), *server.libraries):
-                import_module(module)
+            server.import_all()
             gc.freeze()
             _fork_servers(later)
             _serve(listener)
