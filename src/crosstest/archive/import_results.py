@@ -4,6 +4,7 @@ import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from crosstest.archive.load import load
@@ -40,14 +41,12 @@ def import_results(
 ) -> None:
     """`judged` gets the other study's matrices that hold here too. The rest are made again in this study's sandbox."""
     place, ours = f"models.{model}", list(read_outlines(tasks))
-    try:
+    with _reading(model, settings):
         results = load(str(settings.path))
         other, study = results.folder, results.study
         name = _model_in(study, settings)
         theirs, ids = _matching_dataset(ours, other, study.datasets_of(name), dataset)
         write_view(replies, _renamed(read_samples(other.replies(theirs, name), other.store), ids))
-    except (InputError, JobError, FileNotFoundError) as error:
-        raise InputError(f"{place} ({settings.path}): {error}") from None
     borrow_suites(replies, tests_from)
 
     def warn(problem: str) -> None:
@@ -84,10 +83,17 @@ def check_other_studies(study: Study) -> None:
     """Before any work is done: each can be opened, and has the model that is named."""
     for model, settings in study.models.items():
         if settings.path:
-            try:
+            with _reading(model, settings):
                 _model_in(load(settings.path).study, settings)
-            except (InputError, JobError, FileNotFoundError) as error:
-                raise InputError(f"models.{model} ({settings.path}): {error}") from None
+
+
+@contextmanager
+def _reading(model: str, settings: Model) -> Iterator[None]:
+    """A fault of the other study is the user's to mend, at the entry that names it."""
+    try:
+        yield
+    except (InputError, JobError, FileNotFoundError) as error:
+        raise InputError(f"models.{model} ({settings.path}): {error}") from None
 
 
 def _model_in(study: Study, settings: Model) -> str:

@@ -34,9 +34,13 @@ def tested(rows: pd.DataFrame, counts: "pd.Series[bool] | None" = None) -> pd.Da
 
 def verdict(row: Row, value: str) -> str:
     """A row whose own interval excludes zero is never said to show nothing."""
-    if row["p_value"] < LEVEL <= row["p_adjusted"]:
+    if _holds_only_alone(row):
         return "may beat" if row[value] > 0 else "may be behind"
     return _decided(row, value)
+
+
+def _holds_only_alone(row: Row) -> bool:
+    return bool(row["p_value"] < LEVEL <= row["p_adjusted"])
 
 
 def _decided(row: Row, value: str) -> str:
@@ -55,7 +59,7 @@ def tally(rows: pd.DataFrame, value: str, of_what: str) -> str:
 def amount(row: Row, value: str) -> str:
     """A difference. Where its own interval excludes zero and it still decides nothing, this says why."""
     text = f"{fixed(100 * row[value], sign='+')} points {_ends(row)}"
-    if row["p_value"] < LEVEL <= row["p_adjusted"]:
+    if _holds_only_alone(row):
         return f"{text} (p = {p_value(row['p_adjusted'])} once the number of comparisons is allowed for)"
     return text
 
