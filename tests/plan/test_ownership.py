@@ -94,7 +94,7 @@ def test_the_users_file_in_a_store_stops_its_move(folder):
     start(folder)
     put(folder.store / ".notes")
     with pytest.raises(InputError, match="notes was not made by crosstest"):
-        start(folder, store="../shared")
+        start(folder, store="../common-store")
 
 
 @pytest.mark.parametrize("archive", sorted((ROOT / "tests" / "fixtures").glob("*.zip")), ids=lambda path: path.name)

@@ -111,9 +111,8 @@ def test_a_job_outlasts_the_scheduler_with_no_retry_and_pays_for_nothing_twice(t
     cluster.start(*REPLIES)
 
     timed_out = cluster.stalled(4)
-    slurm(
-        "scontrol", "update", f"job={timed_out['JobId']}", "EndTime=now+2"
-    )  # by the time it arrives, `now` can be past
+    # By the time it arrives, `now` can be past.
+    slurm("scontrol", "update", f"job={timed_out['JobId']}", "EndTime=now+2")
 
     preempted = cluster.stalled(8)
     slurm("sbatch", "--partition=urgent", f"--nodelist={preempted['NodeList']}", "-c8", "-o/dev/null", "--wrap=true")
